@@ -1,0 +1,19 @@
+# In this folder: conda env create -f environment.yml && conda activate irkit && irkit lab
+name: irkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - beautifulsoup4>=4.13
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.8
+  - ml_dtypes>=0.5
+  - nbconvert-core>=7.16
+  - numpy>=2.0
+  - pygraphviz>=2 # Unpinned, conda can choose 1.14.
+  - python-graphviz>=0.20
+  - pip
+  - pip:
+      - . # irkit with its lessons, and filecheck

@@ -1,0 +1,43 @@
+"""`irkit lab`: a learner's copy of the course, open in JupyterLab."""
+
+import argparse
+from pathlib import Path
+
+from irkit.course import lessons
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "irkit lab [DIR] [--copy-only] [JUPYTERLAB_OPTION ...]"
+    parser.epilog = f"DIR is ~/{lessons.FOLDER_NAME} unless given. No file in it is ever overwritten."
+    parser.add_argument("--copy-only", action="store_true", help="copy the lessons and do not start JupyterLab")
+    parser.set_defaults(rest=[])
+
+
+def awaits_value(option: str) -> bool:
+    from jupyterlab.labapp import LabApp
+
+    return "=" not in option and option.startswith("-") and option.lstrip("-") not in LabApp.flags
+
+
+def split_folder(words: list[str]) -> tuple[Path, list[str]]:
+    """Tell DIR from JupyterLab's options. Left to argparse, `--port 9999` would name a folder 9999."""
+    for place, word in enumerate(words):
+        if not word.startswith("-") and (place == 0 or not awaits_value(words[place - 1])):
+            return Path(word), words[:place] + words[place + 1 :]
+    return lessons.default_folder(), words
+
+
+def run(args: argparse.Namespace) -> int:
+    folder, options = split_folder(args.rest)
+    folder = folder.absolute()
+    added = lessons.copy_missing(folder)
+    print(f"Your lessons are in {folder} ({len(added)} added).")
+    for name in lessons.outdated(folder):
+        print(f'{name} has a newer version. To get it and keep yours beside it: irkit reset {name} "{folder}"')
+    if not args.copy_only:
+        from jupyterlab.labapp import LabApp
+
+        print("Starting JupyterLab. Press Ctrl-C twice to stop it.", flush=True)
+        start = f"--LabApp.default_url=/lab/tree/{lessons.originals()[0].name}"
+        LabApp.launch_instance([f"--ServerApp.root_dir={folder}", start, *options])
+    return 0

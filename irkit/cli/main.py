@@ -1,0 +1,68 @@
+"""The `irkit` command.
+
+A subcommand is a module beside this one with `add_arguments(parser)` and `run(args) -> int`. Only the chosen one is
+imported. One that calls `parser.set_defaults(rest=[])` finds in `args.rest` the words that it does not know and all
+that follow `--`. An OSError is shown as one line.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+
+COMMANDS = {
+    "lab": "copy the lessons to a folder of your own and open them in JupyterLab",
+    "reset": "bring a fresh copy of a lesson, and keep the old one beside it",
+    "doctor": "try the kernel, graph layout, plots and widgets, and say how to fix what fails",
+    "export": "write the course as static HTML",
+}
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    if parser.get_default("rest") is None:
+        return parser.parse_args(words)
+    end = words.index("--") if "--" in words else len(words)
+    args, unknown = parser.parse_known_args(words[:end])
+    args.rest = unknown + words[end + 1 :]
+    return args
+
+
+def dispatch(words: list[str]) -> int:
+    top = argparse.ArgumentParser(prog="irkit", description="A course on how compilers fold casts.")
+    top.add_argument("--version", action="store_true", help="show the version and exit")
+    subcommands = top.add_subparsers(dest="command", metavar="COMMAND")
+    parsers = {
+        name: subcommands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for name, summary in COMMANDS.items()
+    }
+    chosen = top.parse_args(words[:1])
+    if chosen.version:
+        from importlib.metadata import version
+
+        print("irkit", version("irkit"))
+        return 0
+    if chosen.command is None:
+        top.error(f"choose a command: {', '.join(COMMANDS)}")
+    module = importlib.import_module(f"irkit.cli.{chosen.command}")
+    module.add_arguments(parsers[chosen.command])
+    status: int = module.run(parse(parsers[chosen.command], words[1:]))
+    return status
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        try:
+            return dispatch(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("irkit: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        print(f"irkit: error: {cause}", file=sys.stderr)
+        return 1
