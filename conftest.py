@@ -1,5 +1,6 @@
-"""What the tests and the notebooks share: the browser, and what nbval compares."""
+"""What the tests and the notebooks share: what nbval compares, the browser and scratch notebooks."""
 
+import nbformat
 import pytest
 from lab_browser import CHROMIUM, NO_CHROMIUM, chromium, jupyterlab
 from nbval.plugin import IPyNbFile
@@ -25,3 +26,16 @@ def lab(browser):
     """Real JupyterLab on a scratch copy of notebooks/: see tools/lab_browser.py."""
     with jupyterlab(browser) as lab:
         yield lab
+
+
+@pytest.fixture
+def write_notebook():
+    """Write a notebook from nbformat cells, and from strings, which become code cells."""
+
+    def write(path, *cells):
+        cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+        return path
+
+    return write

@@ -39,5 +39,5 @@ def run(args: argparse.Namespace) -> int:
 
         print("Starting JupyterLab. Press Ctrl-C twice to stop it.", flush=True)
         start = f"--LabApp.default_url=/lab/tree/{lessons.originals()[0].name}"
-        LabApp.launch_instance([f"--ServerApp.root_dir={folder}", start, *options])
+        LabApp.launch_instance([f"--ServerApp.root_dir={folder}", start, *options])  # type: ignore[no-untyped-call]
     return 0

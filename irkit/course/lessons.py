@@ -31,7 +31,7 @@ def originals() -> list[Path]:
 def find(lesson: str) -> Path:
     """The original of a lesson given by its number, name or file name."""
     for path in originals():
-        if lesson in (path.name, path.stem) or path.name.startswith(f"{lesson:0>2}_"):
+        if lesson in (path.name, path.stem) or path.name.partition("_")[0] in (lesson, f"0{lesson}"):
             return path
     raise FileNotFoundError(f"no lesson is called {lesson!r}. There are: {', '.join(p.stem for p in originals())}")
 

@@ -1,0 +1,112 @@
+"""`irkit export`: the pages, and what Chromium makes of them."""
+
+import base64
+import io
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from PIL import Image
+
+from irkit.cli.main import main
+from irkit.course import lessons
+
+HOSTILE = """</title><script>alert("x")</script> ' \\ $a$ &amp;"""
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch, write_notebook):
+    png = io.BytesIO()
+    Image.new("RGB", (1200, 40), "teal").save(png, "PNG")
+    widget = {
+        "application/vnd.jupyter.widget-view+json": {"model_id": "m", "version_major": 2, "version_minor": 0},
+        "image/png": base64.b64encode(png.getvalue()).decode(),
+        "text/plain": HOSTILE,
+    }
+    outputs = [
+        new_output("display_data", widget),
+        new_output("display_data", {"text/html": "<b id='rich'>rich</b>", "text/plain": "plain"}),
+        new_output("display_data", {"text/plain": HOSTILE}),
+        new_output("stream", text=HOSTILE),
+        new_output("error", ename="Error", evalue=HOSTILE, traceback=[HOSTILE]),
+    ]
+    start = write_notebook(
+        tmp_path / "source/00_start.ipynb",
+        new_markdown_cell("# Start\n\n[onward](01_next.ipynb#What-is-a-cast?) [out](https://example.org/a.ipynb)"),
+        new_markdown_cell("<details><summary>Hint</summary>\n\nThe `secret`\n\n</details>"),
+        new_code_cell(f"# {HOSTILE}", outputs=outputs),
+    )
+    notebook = nbformat.read(start, as_version=4)
+    notebook.metadata.widgets = {"application/vnd.jupyter.widget-state+json": {"state": {"m": {}}}}
+    nbformat.write(notebook, start)
+    write_notebook(start.with_name("01_next.ipynb"), new_markdown_cell(f"# `{HOSTILE}`\n\n## What is a `cast`?"))
+    monkeypatch.setattr(lessons, "SOURCE", start.parent)
+    assert main(["export", str(tmp_path / "site")]) == 0
+    return tmp_path / "site"
+
+
+def dead_links(folder):
+    pages = {path.name: BeautifulSoup(path.read_bytes(), "html.parser") for path in folder.iterdir()}
+    anchors = {name: {""} | {unquote(tag["id"]) for tag in page.select("[id]")} for name, page in pages.items()}
+    links = [(name, urlsplit(link["href"])) for name, page in pages.items() for link in page.select("a[href]")]
+    return [
+        (name, link.geturl())
+        for name, link in links
+        if not link.scheme and unquote(link.fragment) not in anchors.get(link.path or name, ())
+    ]
+
+
+def test_links(site):
+    assert dead_links(site) == []
+    assert 'href="https://example.org/a.ipynb"' in (site / "00_start.html").read_text(encoding="utf-8")
+    (site / "01_next.html").unlink()
+    assert ("00_start.html", "01_next.html#What-is-a-cast?") in dead_links(site)
+
+
+def test_hostile_text_stays_text(site):
+    start, index = (BeautifulSoup((site / f"{n}.html").read_bytes(), "html.parser") for n in ("00_start", "index"))
+    assert not start.select("script") + index.select("script")
+    assert start.img["alt"] == HOSTILE
+    assert sum(HOSTILE in block.text for block in start.select("pre")) == 4
+    assert [link.text for link in index.select("li a")] == ["Start", HOSTILE]
+
+
+def test_only_earlier_exports_are_replaced(site, capsys):
+    assert main(["export", str(site)]) == 0
+    (site / "index.html").write_text("my own page")
+    assert main(["export", str(site)]) == 1
+    assert "index.html is not from an earlier export" in capsys.readouterr().err
+    assert (site / "index.html").read_text() == "my own page"
+
+
+def test_a_file_for_a_folder(site, capsys):
+    assert main(["export", str(site / "index.html")]) == 1
+    assert "it is not a folder" in capsys.readouterr().err
+
+
+def test_in_chromium(site, browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto((site / "index.html").as_uri())
+    page.get_by_role("link", name="Start").click()
+    page.wait_for_load_state()
+    assert page.locator("img").evaluate("image => image.naturalWidth") == 1200
+    assert page.locator("#rich").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1366
+    assert page.get_by_text("secret").is_hidden()
+    page.get_by_text("Hint").click()
+    assert page.get_by_text("secret").is_visible()
+    page.get_by_role("link", name="onward").click()
+    assert page.locator(":target").inner_text() == "What is a cast?"
+    assert {urlsplit(url).scheme for url in requests} == {"file"}
+    assert complaints == []
+
+
+def test_the_real_course_has_no_dead_link(tmp_path):
+    assert main(["export", str(tmp_path)]) == 0
+    assert {path.stem for path in tmp_path.iterdir()} == {"index"} | {path.stem for path in lessons.originals()}
+    assert dead_links(tmp_path) == []
