@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.12 # Binder reads only an exact version.
   - beautifulsoup4>=4.13
   - ipywidgets>=8.1
   - jupyterlab>=4.2

@@ -36,6 +36,7 @@ def site(tmp_path, monkeypatch, write_notebook):
         tmp_path / "source/00_start.ipynb",
         new_markdown_cell("# Start\n\n[onward](01_next.ipynb#What-is-a-cast?) [out](https://example.org/a.ipynb)"),
         new_markdown_cell("<details><summary>Hint</summary>\n\nThe `secret`\n\n</details>"),
+        new_markdown_cell("```mlir\n%0 = tensor.empty()\n```"),
         new_code_cell(f"# {HOSTILE}", outputs=outputs),
     )
     notebook = nbformat.read(start, as_version=4)
@@ -71,6 +72,11 @@ def test_hostile_text_stays_text(site):
     assert start.img["alt"] == HOSTILE
     assert sum(HOSTILE in block.text for block in start.select("pre")) == 4
     assert [link.text for link in index.select("li a")] == ["Start", HOSTILE]
+
+
+def test_a_block_of_mlir_shows_only_its_text(site):
+    page = BeautifulSoup((site / "00_start.html").read_bytes(), "html.parser")
+    assert page.select_one(".jp-RenderedMarkdown pre").text.strip() == "%0 = tensor.empty()"
 
 
 def test_only_earlier_exports_are_replaced(site, capsys):

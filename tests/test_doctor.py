@@ -99,7 +99,7 @@ def test_a_missing_widget_extension(bare_python, tmp_path, monkeypatch):
     assert failure(WIDGETS) == "JupyterLab cannot find its widget extension"
 
 
-@pytest.mark.parametrize(("server_has_widgets", "shown"), [(True, "Widgets work"), (False, "No widgets here")])
+@pytest.mark.parametrize(("server_has_widgets", "shown"), [(True, "Widgets work"), (False, "A widget belongs")])
 def test_the_first_cell_tries_the_browser(browser, tmp_path, monkeypatch, write_notebook, server_has_widgets, shown):
     if not server_has_widgets:
         disable_widgets(tmp_path, monkeypatch)

@@ -69,7 +69,7 @@ class Report:
 
         proof = HTML("<b>Widgets work in this browser. You are ready.</b>")
         # A browser without the extension shows the plain text in the widget's place.
-        advice = "No widgets here. Install jupyterlab_widgets where JupyterLab itself runs, and start it again."
+        advice = "A widget belongs here. If a live notebook shows this text, install jupyterlab_widgets on its server."
         display(proof._repr_mimebundle_() | {"text/plain": advice}, raw=True)
 
 

@@ -26,6 +26,10 @@ def title(notebook: Any, name: str) -> str:
 def render(exporter: HTMLExporter, notebook: Any, **page: object) -> str:
     # With saved widget state nbconvert would choose the live widget, which needs scripts, over its picture.
     notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            # nbconvert prints the name of a language that it cannot highlight as the block's first line.
+            cell.source = cell.source.replace("```mlir", "```text")
     html, _ = exporter.from_notebook_node(notebook, {"page": page})
     soup = BeautifulSoup(html, "html.parser")
     for link in soup.select("a[href]"):
