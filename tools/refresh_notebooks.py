@@ -62,9 +62,12 @@ def name_cells(notebook: nbformat.NotebookNode) -> None:
 
 
 def refresh(lab: Lab, path: Path) -> list[str]:
-    """Rewrite the notebook at `path`, or return the errors that its cells raised."""
+    """Rewrite the notebook at `path`, or leave it alone and return the reasons."""
     copy = shutil.copyfile(path, lab.folder / path.name)
-    notebook = nbformat.read(copy, as_version=4)
+    try:
+        notebook = nbformat.read(copy, as_version=4)
+    except (ValueError, nbformat.ValidationError) as error:
+        return [str(error)]
     lab.page.set_viewport_size(WINDOW)
     lab.open(path.name)
     lab.run_all()
