@@ -1,0 +1,93 @@
+"""The bufferization dialect: ops that say where a tensor's buffer is to come from."""
+
+from typing import Self
+
+from irkit.dialects.common import BlankTensorOp, segment_sizes
+from irkit.ir import (
+    UNIT,
+    Attribute,
+    IndexType,
+    Operand,
+    Operands,
+    Operation,
+    Parser,
+    Printer,
+    RankedTensorType,
+    RankedType,
+    Rules,
+    ShapedType,
+    TensorType,
+    Value,
+    compatible_shapes,
+)
+from irkit.ir.printer import signature
+
+FLAGS = ("restrict", "writable")
+
+
+class AllocTensorOp(BlankTensorOp):
+    """A tensor with undefined contents that will get a buffer of its own."""
+
+    name = "bufferization.alloc_tensor"
+    inherent = ("memory_space",)
+    result_kinds = (RankedTensorType,)
+    has_effects = True
+    size = Operands(0, IndexType)
+
+    def generic_attributes(self) -> dict[str, Attribute]:
+        return self.attributes | segment_sizes(len(self.operands), 0, 0)
+
+    def adopt_generic(self) -> bool:
+        """irkit does not model the `copy` and `size_hint` operands."""
+        return self.generic_attributes() == self.generic_attributes() | self.attributes and super().adopt_generic()
+
+
+class MaterializeInDestinationOp(Operation):
+    """The value of `source`, with the promise that it will live in the buffer of `dest`."""
+
+    name = "bufferization.materialize_in_destination"
+    inherent = FLAGS
+    result_kinds = None
+    source = Operand(0, TensorType)
+    dest = Operand(1, ShapedType)
+
+    def __init__(self, source: Value, dest: Value) -> None:
+        super().__init__([source, dest], [dest.type])
+
+    @property
+    def has_effects(self) -> bool:
+        return not self.results
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        source = parser.name()
+        parser.keyword("in")
+        flags = {flag: UNIT for flag in FLAGS if parser.take_keyword(flag)}
+        dest, attributes = parser.name(), parser.dictionary()
+        parser.expect(":")
+        type = parser.function_type()
+        return cls.create(parser.resolve_all([source, dest], type.inputs), type.results, attributes | flags)
+
+    def print(self, printer: Printer) -> str:
+        dest = " ".join([*(flag for flag in FLAGS if flag in self.attributes), printer.name(self.dest)])
+        return f" {printer.name(self.source)} in {dest}{printer.attributes(self, *FLAGS)} : {signature(self)}"
+
+    def verify(self, rules: Rules) -> None:
+        source, dest = self.source.type, self.dest.type
+        if isinstance(dest, TensorType):
+            if len(self.results) != 1:
+                raise self.op_error("tensor 'dest' implies exactly one tensor result")
+            if self.result.type != dest:
+                raise self.op_error("result and 'dest' types must match")
+            if "restrict" in self.attributes:
+                raise self.op_error("'restrict' is valid only for memref destinations")
+        elif self.results:
+            raise self.op_error("memref 'dest' implies zero results")
+        if ("writable" in self.attributes) == isinstance(dest, TensorType):
+            raise self.op_error("'writable' must be specified if and only if the destination is of memref type")
+        if isinstance(source, RankedType) != isinstance(dest, RankedType):
+            raise self.op_error("source/destination shapes are incompatible")
+        if isinstance(source, RankedType) and isinstance(dest, RankedType) and source.rank != dest.rank:
+            raise self.op_error("rank mismatch between source and destination shape")
+        if not compatible_shapes(source, dest):
+            raise self.op_error("source/destination shapes are incompatible")

@@ -1,0 +1,203 @@
+"""The func dialect: functions, calls and returns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from irkit.ir import (
+    Attribute,
+    Block,
+    FunctionType,
+    Operands,
+    Operation,
+    Parser,
+    Printer,
+    Region,
+    Rules,
+    SymbolRefAttr,
+    Type,
+    Value,
+    commas,
+)
+from irkit.ir.attributes import format_dictionary
+from irkit.ir.parser import Name
+from irkit.ir.printer import signature
+
+VISIBILITIES = ("public", "private", "nested")
+
+
+class FuncOp(Operation):
+    """A function. Without a body it is a declaration: the code is somewhere else."""
+
+    name = "func.func"
+    inherent = ("sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs", "no_inline")
+    region_count = 1
+    is_isolated = is_ordered = has_effects = True
+
+    def __init__(self, name: str, type: FunctionType, body: Block | None = None) -> None:
+        visibility = {} if body else {"sym_visibility": "private"}
+        super().__init__(
+            [], [], {"sym_name": name, "function_type": type, **visibility}, [Region([body] if body else [])]
+        )
+
+    @property
+    def sym_name(self) -> str:
+        return self.attributes["sym_name"]  # type: ignore[no-any-return]
+
+    @property
+    def type(self) -> FunctionType:
+        return self.attributes["function_type"]  # type: ignore[no-any-return]
+
+    @property
+    def body(self) -> Block | None:
+        return next(iter(self.regions[0].blocks), None)
+
+    @property
+    def arg_attrs(self) -> tuple[dict[str, Any], ...]:
+        return self.attributes.get("arg_attrs") or ({},) * len(self.type.inputs)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        def annotated(type: Type) -> tuple[Type, dict[str, Attribute]]:
+            attributes = parser.dictionary()
+            parser.skip_location()
+            return type, attributes
+
+        def argument() -> tuple[Type, dict[str, Attribute]]:
+            if not parser.at("%"):
+                return annotated(parser.type())
+            named.append(parser.argument())
+            return annotated(named[-1][1])
+
+        named: list[tuple[Name, Type]] = []
+        attributes: dict[str, Attribute] = {}
+        if visibility := next(filter(parser.take_keyword, VISIBILITIES), None):
+            attributes["sym_visibility"] = visibility
+        attributes["sym_name"] = parser.symbol()
+        start, inputs, results = parser.position, parser.bracketed("(", argument), []
+        if parser.take("->"):
+            results = (
+                parser.bracketed("(", lambda: annotated(parser.type())) if parser.at("(") else [(parser.type(), {})]
+            )
+        attributes["function_type"] = FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
+        for key, items in (("arg_attrs", inputs), ("res_attrs", results)):
+            if any(entries for _, entries in items):
+                attributes[key] = tuple(entries for _, entries in items)
+        if parser.take_keyword("attributes"):
+            attributes = parser.dictionary() | attributes
+        if not parser.at("{") or parser.at("{-#"):
+            return cls.create(attributes=attributes, regions=[Region()])
+        if len(named) != len(inputs):
+            raise parser.error("each argument of a function with a body needs a name, as in `%x: f32`", start)
+        if not (region := parser.region(named, isolated=True)).blocks:
+            raise parser.error("custom op 'func.func' expected non-empty function body", start)
+        return cls.create(attributes=attributes, regions=[region])
+
+    def print(self, printer: Printer) -> str:
+        def annotated(items: Sequence[object], entries: Sequence[dict[str, Attribute]]) -> str:
+            return commas(f"{x} {format_dictionary(e)}" if e else x for x, e in zip(items, entries, strict=True))
+
+        inputs = [f"{printer.name(a)}: {a.type}" for a in self.body.arguments] if self.body else self.type.inputs
+        text = f" {self.attributes['sym_visibility']}" if "sym_visibility" in self.attributes else ""
+        text += f" {SymbolRefAttr(self.sym_name)}({annotated(inputs, self.arg_attrs)})"
+        if any(self.attributes.get("res_attrs", ())):
+            text += f" -> ({annotated(self.type.results, self.attributes['res_attrs'])})"
+        elif self.type.results:
+            text += str(FunctionType((), self.type.results)).removeprefix("()")
+        if attributes := printer.attributes(self, *self.inherent[:-1]):
+            text += f" attributes{attributes}"
+        return f"{text} {printer.region(self.regions[0], entry_label=False)}" if self.body else text
+
+    def verify(self, rules: Rules) -> None:
+        for name, kind in (("sym_name", str), ("function_type", FunctionType)):
+            if not isinstance(self.attributes.get(name), kind):
+                raise self.op_error(f"requires attribute '{name}'")
+        for name, types in (("arg_attrs", self.type.inputs), ("res_attrs", self.type.results)):
+            entries = self.attributes.get(name, ({},) * len(types))
+            if not isinstance(entries, tuple) or [type(entry) for entry in entries] != [dict] * len(types):
+                raise self.op_error(f"expects '{name}' to be an array of {len(types)} dictionaries")
+        if (visibility := self.attributes.get("sym_visibility", "public")) not in VISIBILITIES:
+            raise self.op_error('visibility expected to be one of ["public", "private", "nested"]')
+        if not self.body and visibility == "public":
+            raise self.op_error("symbol declaration cannot have public visibility")
+        if self.body and tuple(argument.type for argument in self.body.arguments) != self.type.inputs:
+            raise self.op_error("the arguments of the entry block must match the function signature")
+
+
+class ReturnOp(Operation):
+    """Ends a function, and hands its operands to the caller."""
+
+    name = "func.return"
+    is_terminator = has_effects = True
+    value = Operands(0, Type)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return cls(attributes=parser.dictionary(), operands=parser.typed_operands())
+
+    def print(self, printer: Printer) -> str:
+        return printer.attributes(self) + (f" {printer.typed(self.operands)}" if self.operands else "")
+
+    def verify(self, rules: Rules) -> None:
+        if not isinstance(function := self.parent, FuncOp):
+            raise self.op_error("expects parent op 'func.func'")
+        promised = function.type.results
+        if len(self.operands) != len(promised):
+            raise self.op_error(
+                f"has {len(self.operands)} operands, but enclosing function (@{function.sym_name}) "
+                f"returns {len(promised)}"
+            )
+        for number, (operand, type) in enumerate(zip(self.operands, promised, strict=True)):
+            if operand.type != type:
+                raise self.error(
+                    f"type of return operand {number} ('{operand.type}') doesn't match function result type "
+                    f"('{type}') in function @{function.sym_name}"
+                )
+
+
+class CallOp(Operation):
+    """Runs a function of the same module."""
+
+    name = "func.call"
+    inherent = ("callee", "arg_attrs", "res_attrs", "no_inline")
+    result_kinds = None
+    has_effects = True
+    argument = Operands(0, Type)
+
+    def __init__(self, callee: FuncOp, arguments: Sequence[Value]) -> None:
+        super().__init__(arguments, callee.type.results, {"callee": SymbolRefAttr(callee.sym_name)})
+
+    @property
+    def callee(self) -> str:
+        return self.attributes["callee"].name  # type: ignore[no-any-return]
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        callee, names, attributes = SymbolRefAttr(parser.symbol()), parser.names("("), parser.dictionary()
+        parser.expect(":")
+        type = parser.function_type()
+        return cls.create(parser.resolve_all(names, type.inputs), type.results, attributes | {"callee": callee})
+
+    def print(self, printer: Printer) -> str:
+        call = f"{self.attributes['callee']}({printer.list(self.operands)})"
+        return f" {call}{printer.attributes(self, 'callee')} : {signature(self)}"
+
+    def verify(self, rules: Rules) -> None:
+        if not isinstance(self.attributes.get("callee"), SymbolRefAttr):
+            raise self.op_error("requires attribute 'callee'")
+
+    def verify_symbol_uses(self, symbols: Mapping[str, Operation]) -> None:
+        if not isinstance(callee := symbols.get(self.callee), FuncOp):
+            raise self.op_error(f"'{self.callee}' does not reference a valid function")
+        if len(self.operands) != len(callee.type.inputs):
+            raise self.op_error("incorrect number of operands for callee")
+        for number, (operand, type) in enumerate(zip(self.operands, callee.type.inputs, strict=True)):
+            if operand.type != type:
+                raise self.op_error(
+                    f"operand type mismatch: expected operand type '{type}', but provided '{operand.type}' "
+                    f"for operand number {number}"
+                )
+        if len(self.results) != len(callee.type.results):
+            raise self.op_error("incorrect number of results for callee")
+        for number, (result, type) in enumerate(zip(self.results, callee.type.results, strict=True)):
+            if result.type != type:
+                raise self.op_error(f"result type mismatch at index {number}")

@@ -1,0 +1,65 @@
+"""The arithmetic of strided layouts: which casts are legal, and what a slice or a transpose does to a type."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from irkit.dialects.slices import Slice, static
+from irkit.ir import (
+    DEFAULT_RULES,
+    DYNAMIC,
+    AffineMap,
+    BaseMemRefType,
+    MemRefType,
+    Rules,
+    StridedLayout,
+    compatible,
+    compatible_shapes,
+    row_major_strides,
+)
+
+
+def strides_compatible(a: MemRefType, b: MemRefType) -> bool:
+    """Could one view have the strides of both types?"""
+    for dim in range(a.rank):
+        if a.shape[dim] == 1 or b.shape[dim] == 1:
+            continue  # The only index is 0, so the stride is never used.
+        if not compatible(a.strides[dim], b.strides[dim]):
+            return False
+    return True
+
+
+def are_cast_compatible(a: BaseMemRefType, b: BaseMemRefType, rules: Rules = DEFAULT_RULES) -> bool:
+    """Could one view have both types? This is symmetric, but not transitive."""
+    if (a.element_type, a.memory_space) != (b.element_type, b.memory_space) or not compatible_shapes(a, b):
+        return False
+    if not isinstance(a, MemRefType) or not isinstance(b, MemRefType):
+        return isinstance(a, MemRefType) or isinstance(b, MemRefType)  # Unranked to unranked is not allowed.
+    if a.layout == b.layout:
+        return True
+    return bool(a.strided and b.strided) and compatible(a.offset, b.offset) and rules[strides_compatible](a, b)
+
+
+def select_dims(type: MemRefType, dims: Sequence[int]) -> MemRefType:
+    """The view with only these dimensions, in this order. Each size takes its stride along."""
+    layout = StridedLayout(tuple(type.strides[dim] for dim in dims), type.offset)
+    return replace(type, shape=tuple(type.shape[dim] for dim in dims), layout=layout)
+
+
+def slice_type(source: MemRefType, slice: Slice) -> MemRefType:
+    """The view of a slice: its first element sets the offset, and its steps multiply the strides."""
+    offset = source.offset
+    for start, stride in zip(static(slice.offsets), source.strides, strict=True):
+        offset += start * stride
+    strides = tuple(step * stride for step, stride in zip(static(slice.strides), source.strides, strict=True))
+    return replace(source, shape=static(slice.sizes), layout=StridedLayout(strides, offset))
+
+
+def canonicalize_layout(type: MemRefType) -> MemRefType:
+    """The form in which MLIR compares two layouts. It spots a row-major layout only in the cases below."""
+    if type.layout is None or type.strided is None or type.strided == StridedLayout((1,)):
+        return type
+    if type.strided == StridedLayout(row_major_strides(type.shape)):
+        unknown = type.strides.count(DYNAMIC)
+        if unknown == 0 or (unknown == 1 and type.rank > 2):
+            return replace(type, layout=None)
+    return replace(type, layout=AffineMap.from_strided(type.strided)) if type.rank else type

@@ -1,0 +1,161 @@
+"""Slices: an offset, a size and a stride for each dimension, each of them a constant or a value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, NamedTuple, Self, TypeVar
+
+from irkit.dialects.common import segment_sizes
+from irkit.ir import (
+    DYNAMIC,
+    Attribute,
+    DenseArrayAttr,
+    Operation,
+    Parser,
+    Printer,
+    RankedType,
+    Shape,
+    Type,
+    Value,
+    commas,
+    i64,
+    index,
+)
+
+T = TypeVar("T")
+Mixed = int | Value
+
+
+def static(numbers: Iterable[Mixed]) -> Shape:
+    """What a type can say about these numbers: `?` for each value."""
+    return tuple(number if isinstance(number, int) else DYNAMIC for number in numbers)
+
+
+def dynamic(numbers: Iterable[Mixed]) -> list[Value]:
+    return [number for number in numbers if isinstance(number, Value)]
+
+
+def mixed(shape: Shape, values: Iterable[Value]) -> tuple[Mixed, ...]:
+    """Fill each `?` with the next value."""
+    rest = iter(values)
+    return tuple(next(rest) if size is DYNAMIC else size for size in shape)
+
+
+def match_dims(sizes: Shape, full: Sequence[T], reduced: Sequence[T]) -> list[int] | None:
+    """Which entries of `full` survive in `reduced`. A slice may drop dimensions, but only those of size 1."""
+    kept: list[int] = []
+    for dim in range(len(full)):
+        if len(kept) < len(reduced) and full[dim] == reduced[len(kept)]:
+            kept.append(dim)
+        elif sizes[dim] != 1:
+            return None
+    return kept if len(kept) == len(reduced) else None
+
+
+class Slice(NamedTuple):
+    offsets: tuple[Mixed, ...]
+    sizes: tuple[Mixed, ...]
+    strides: tuple[Mixed, ...]
+
+    @property
+    def values(self) -> list[Value]:
+        return dynamic(number for numbers in self for number in numbers)
+
+    @property
+    def attributes(self) -> dict[str, Attribute]:
+        return {name: DenseArrayAttr(i64, static(numbers)) for name, numbers in zip(STATIC, self, strict=True)}
+
+    def out_of_bounds(self, shape: Shape) -> str | None:
+        """Why the slice certainly leaves `shape`, if it does."""
+        for dim, (extent, offset, size, stride) in enumerate(zip(shape, *self, strict=True)):
+            if isinstance(extent, int) and isinstance(offset, int):
+                if offset >= extent:
+                    return f"offset {dim} is out-of-bounds: {offset} >= {extent}"
+                if isinstance(size, int) and isinstance(stride, int) and offset + (size - 1) * stride >= extent:
+                    return f"slice along dimension {dim} runs out-of-bounds: {offset + (size - 1) * stride} >= {extent}"
+        return None
+
+
+STATIC = ("static_offsets", "static_sizes", "static_strides")
+
+
+class SliceOp(Operation):
+    """An op on a slice of its last shaped operand. The operands after that one are the slice's values."""
+
+    inherent = STATIC
+    shaped_operands: ClassVar[int] = 1
+
+    @property
+    def slice(self) -> Slice:
+        values = iter(self.operands[self.shaped_operands :])
+        return Slice(*(mixed(self.attributes[name].values, values) for name in STATIC))
+
+    @property
+    def whole_type(self) -> RankedType:
+        """The type of what is sliced."""
+        return self.operands[self.shaped_operands - 1].type  # type: ignore[no-any-return]
+
+    @property
+    def operand_names(self) -> list[str]:
+        counts = zip(("offset", "size", "stride"), self._dynamic_counts(), strict=True)
+        return super().operand_names[: self.shaped_operands] + [name for name, n in counts for _ in range(n)]
+
+    def _dynamic_counts(self) -> list[int]:
+        return [self.attributes[name].values.count(DYNAMIC) for name in STATIC]
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        source = parser.name()
+        slice, attributes = cls.parse_slice(parser)
+        source_type, type = parser.conversion()
+        return cls.create([parser.resolve(source, source_type), *slice.values], [type], attributes)
+
+    @staticmethod
+    def parse_slice(parser: Parser) -> tuple[Slice, dict[str, Attribute]]:
+        def number() -> Mixed:
+            return (
+                parser.resolve(parser.name(), index) if parser.at("%") else parser.integer(what="SSA value or integer")
+            )
+
+        slice = Slice(*(tuple(parser.bracketed("[", number)) for _ in STATIC))
+        return slice, parser.dictionary() | slice.attributes
+
+    def print(self, printer: Printer) -> str:
+        return f" {self.print_slice(printer)} : {self.whole_type} to {self.result.type}"
+
+    def print_slice(self, printer: Printer) -> str:
+        lists = (commas(n if isinstance(n, int) else printer.name(n) for n in numbers) for numbers in self.slice)
+        whole = printer.name(self.operands[self.shaped_operands - 1])
+        return f"{whole}[{'] ['.join(lists)}]{printer.attributes(self, *STATIC)}"
+
+    def generic_attributes(self) -> dict[str, Attribute]:
+        return self.attributes | segment_sizes(*[1] * self.shaped_operands, *self._dynamic_counts())
+
+    def verify_slice(self) -> Slice:
+        for name in STATIC:
+            if not isinstance(self.attributes.get(name), DenseArrayAttr):
+                raise self.op_error(f"requires attribute '{name}'")
+        if (needed := sum(self._dynamic_counts())) != len(self.operands) - self.shaped_operands:
+            raise self.error(f"expected {needed} dynamic offset, size and stride values")
+        slice = self.slice
+        offsets, sizes, strides = map(len, slice)
+        if offsets != sizes or sizes != strides:
+            which = "offsets rank to match mixed sizes" if offsets != sizes else "sizes rank to match mixed strides"
+            counts = f"{offsets} vs {sizes}" if offsets != sizes else f"{sizes} vs {strides}"
+            raise self.error(f"expected mixed {which} rank ({counts}) so the rank of the result type is well-formed.")
+        if offsets != self.whole_type.rank:
+            raise self.error(f"expected {self.whole_type.rank} offset values, got {offsets}")
+        for what, numbers in (("offsets", slice.offsets), ("sizes", slice.sizes)):
+            for number in numbers:
+                if isinstance(number, int) and number < 0:
+                    raise self.error(f"expected {what} to be non-negative, but got {number}")
+        return slice
+
+    def verify_bounds(self, slice: Slice) -> None:
+        if reason := slice.out_of_bounds(self.whole_type.shape):
+            raise self.error(reason)
+
+
+def sliced(shaped: Sequence[Value], slice: Slice, type: Type) -> tuple[list[Value], list[Type], dict[str, Attribute]]:
+    """The raw parts of a slice op."""
+    return [*shaped, *slice.values], [type], slice.attributes

@@ -1,0 +1,228 @@
+"""Reading attributes, and the aliases (`#map`, `!t`) that stand for attributes and types."""
+
+import re
+from typing import NamedTuple
+
+from irkit.ir.affine import AffineMap
+from irkit.ir.attributes import (
+    BARE_NAME,
+    DYNAMIC_AS_INT,
+    FLOAT_FORMATS,
+    UNIT,
+    Attribute,
+    DenseArrayAttr,
+    FloatAttr,
+    IntegerAttr,
+    OpaqueAttr,
+    SymbolRefAttr,
+    format_attribute,
+    quote,
+)
+from irkit.ir.diagnostics import Source
+from irkit.ir.limits import MAX_FILE_BYTES
+from irkit.ir.scanner import INTEGER, STRING
+from irkit.ir.type_parser import TypeParser
+from irkit.ir.types import DYNAMIC, Dim, FloatType, IndexType, IntegerType, OpaqueType, StridedLayout, f64, i64
+
+SIGIL_NAME = re.compile(r"[#!][A-Za-z_$][\w$.-]*", re.ASCII)
+NUMBER = re.compile(rf"-?[0-9]+\.[0-9]*(?:[eE][+-]?[0-9]+)?|{INTEGER.pattern}")
+OPAQUE_KEYWORDS = ("dense", "dense_resource", "sparse", "affine_set", "array")
+
+
+class Alias(NamedTuple):
+    value: Attribute
+    length: int  # Of its text, with the aliases inside it written out.
+    depth: int
+
+
+class AttributeParser(TypeParser):
+    def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
+        super().__init__(source)
+        self.allow_unregistered = allow_unregistered
+        self.aliases: dict[str, Alias] = {}
+        self.expanded = 0
+
+    def attribute(self) -> Attribute:
+        return self.nested(self._attribute)
+
+    def dictionary(self) -> dict[str, Attribute]:
+        """`{name = value, ...}`, or nothing."""
+        entries: dict[str, Attribute] = {}
+
+        def entry() -> None:
+            start, name = self.position, self.name_or_string("attribute name")
+            if name in entries:
+                raise self.error(f"duplicate key '{name}' in dictionary attribute", start)
+            entries[name] = self.attribute() if self.take("=") else UNIT
+
+        if self.at("{"):
+            self.bracketed("{", entry)
+        return entries
+
+    def symbol(self) -> str:
+        self.expect("@")
+        return self.name_or_string("a symbol name")
+
+    def _attribute(self) -> Attribute:
+        if self.at("["):
+            return tuple(self.bracketed("[", self.attribute))
+        if self.at("{"):
+            return self.dictionary()
+        if self.at('"'):
+            text = self.string()
+            return OpaqueAttr(quote(text), self.type()) if self.take(":") else text
+        if self.at("@"):
+            path = [SymbolRefAttr(self.symbol())]
+            while self.take("::"):
+                path.append(SymbolRefAttr(self.symbol()))
+            return path[0] if len(path) == 1 else OpaqueAttr("::".join(map(str, path)))
+        if self.at("#"):
+            return self.alias_or_dialect_item()
+        if NUMBER.match(self.text, self.position):
+            return self._number()
+        if self.at(("(", "!")):
+            return self.type()
+        return self._keyword_attribute()
+
+    def _keyword_attribute(self) -> Attribute:
+        start, word = self.position, self.require(BARE_NAME, "attribute value")
+        if word in ("true", "false", "unit"):
+            return UNIT if word == "unit" else word == "true"
+        if word == "strided":
+            return self._strided()
+        if word == "affine_map":
+            self.expect("<")
+            affine_map = self.affine_map()
+            self.expect(">")
+            return affine_map
+        if word == "array" and self.at(("<i64", "<i32")):
+            return self._dense_array()
+        if word == "distinct" and self.at("["):
+            word += self.balanced()
+        elif word not in (*OPAQUE_KEYWORDS, "loc"):
+            self.position = start
+            return self.type()
+        if not self.at("(" if word == "loc" else "<"):
+            raise self.expected(f"brackets after '{word}'")
+        return OpaqueAttr(word + self.opaque_body(), self.type() if self.take(":") else None)
+
+    def _number(self) -> Attribute:
+        start, text = self.position, self.digits(NUMBER, "a number")
+        type = self.type() if self.take(":") else f64 if "." in text else i64
+        if isinstance(type, FloatType):
+            if type not in FLOAT_FORMATS:
+                return OpaqueAttr(text, type)
+            if "." in text:
+                return FloatAttr.nearest(float(text), type)
+            if not text.startswith("0x"):
+                raise self.error("unexpected decimal integer literal for a floating point value", start)
+            if int(text, 16) >> type.width:
+                raise self.error("hexadecimal float constant out of range for type", start)
+            return FloatAttr(int(text, 16), type)
+        if "." in text or not isinstance(type, IntegerType | IndexType):
+            raise self.error(
+                f"{'floating point' if '.' in text else 'integer'} value not valid for specified type", start
+            )
+        value = int(text, 16 if "x" in text else 10)
+        width, unsigned = (type.width, type.signedness == "u") if isinstance(type, IntegerType) else (64, False)
+        if (~value << 1 if value < 0 else value) >> width or (unsigned and value < 0) or (not width and value):
+            raise self.error("integer constant out of range for attribute", start)
+        if not unsigned and width > 1 and value > 0 and value >> (width - 1):
+            value -= 1 << width  # The top bit is the sign: 255 : i8 is -1.
+        return value if type == i64 else IntegerAttr(abs(value) if width == 1 else value, type)
+
+    def _dim(self) -> Dim:
+        return DYNAMIC if self.take("?") else self.integer(what="a 64-bit signed integer or '?'")
+
+    def _strided(self) -> StridedLayout:
+        self.expect("<")
+        strides = tuple(self.bracketed("[", self._dim))
+        offset: Dim = 0
+        if self.take(","):
+            self.keyword("offset")
+            self.expect(":")
+            offset = self._dim()
+        self.expect(">")
+        return StridedLayout(strides, offset)
+
+    def _dense_array(self) -> DenseArrayAttr:
+        def item() -> Dim:
+            return DYNAMIC if self.take(str(DYNAMIC_AS_INT)) else self.integer()
+
+        self.expect("<")
+        array = DenseArrayAttr(self.type(), tuple(self.separated(item)) if self.take(":") else ())
+        self.expect(">")
+        return array
+
+    def affine_map(self) -> AffineMap:
+        """`(i, j)[n] -> (i * n + j)`, with the names made standard and the spaces made regular."""
+
+        def identifiers(opener: str) -> list[str]:
+            return self.bracketed(opener, lambda: self.require(BARE_NAME, "bare identifier"))
+
+        def operand() -> str:
+            start = self.position
+            if self.take("-"):
+                return "-" + self.nested(operand)
+            if self.take("("):
+                inner = self.nested(expression)
+                self.expect(")")
+                return f"({inner})"
+            if (name := self.match(BARE_NAME)) and name not in names:
+                raise self.error("use of undeclared identifier", start)
+            return names[name] if name else str(self.integer(what="affine expression"))
+
+        def expression() -> str:
+            parts = [operand()]
+            while operator := self.match(re.compile(r"[-+*]|(?:floordiv|ceildiv|mod)\b")):
+                parts += operator, operand()
+            return " ".join(parts)
+
+        start, dims = self.position, identifiers("(")
+        symbols = identifiers("[") if self.at("[") else []
+        names = {name: f"d{n}" for n, name in enumerate(dims)} | {name: f"s{n}" for n, name in enumerate(symbols)}
+        if len(names) != len(dims) + len(symbols):
+            raise self.error("redefinition of identifier in affine map", start)
+        self.expect("->")
+        return AffineMap(len(dims), tuple(self.bracketed("(", expression)), len(symbols))
+
+    def alias_definition(self) -> None:
+        name_start, name = self.position, self.require(SIGIL_NAME, "an alias name")
+        if name in self.aliases:
+            raise self.error(f"redefinition of alias '{name}'", name_start)
+        self.expect("=")
+        start, expanded, self.deepest = self.position, self.expanded, 0
+        value = self.type() if name[0] == "!" else self.attribute()
+        self.aliases[name] = Alias(value, self.position - start + self.expanded - expanded, self.deepest - 1)
+
+    def _expand(self, alias: Alias) -> Attribute:
+        self.expanded += alias.length
+        if self.expanded > MAX_FILE_BYTES:
+            raise self.error(f"aliases expand to more than {MAX_FILE_BYTES >> 20} MiB, irkit's limit")
+        self.reach(self.depth + alias.depth)
+        return alias.value
+
+    def alias_or_dialect_item(self) -> Attribute:
+        start, name = self.position, self.require(SIGIL_NAME, "a name")
+        has_body = self.position == start + len(name) and self.at("<")
+        if not has_body and "." not in name:
+            if name not in self.aliases:
+                raise self.error(f"undefined symbol alias id '{name[1:]}'", start)
+            return self._expand(self.aliases[name])
+        if not self.allow_unregistered and not name.startswith(("#linalg.", "#arith.")):
+            raise self.error(f"irkit does not know '{name}'; --allow-unregistered-dialect keeps it as it is", start)
+        text = name + self.opaque_body() if has_body else name
+        return OpaqueType(text) if name[0] == "!" else OpaqueAttr(text, self.type() if self.take(":") else None)
+
+    def opaque_body(self) -> str:
+        """Bracketed text that is kept unread, but for its aliases: their definitions are not printed back."""
+
+        def write_out(found: re.Match[str]) -> str:
+            alias = self.aliases.get(found[0])
+            if alias is None:
+                return found[0]
+            text = format_attribute(self._expand(alias))
+            return text[4:-1] if text.startswith("loc(") and body[0] == "(" else text
+
+        body = self.balanced()
+        return re.sub(rf"{STRING.pattern}|{SIGIL_NAME.pattern}", write_out, body) if self.aliases else body

@@ -1,0 +1,127 @@
+"""Attributes: the constants attached to ops. Where Python has the right kind of value, irkit uses it.
+
+`bool` is a boolean, `int` an i64, `str` a string, `tuple` an array and `dict` a dictionary. A type is an attribute too.
+"""
+
+import re
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import copysign, inf, isfinite
+from typing import Any, Self
+
+from irkit.ir.types import DYNAMIC, FloatType, Shape, Spelled, Type, bf16, commas, f16, f32, f64, i1
+
+Attribute = bool | int | str | tuple[Any, ...] | dict[str, Any] | Spelled
+BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
+FLOAT_FORMATS = {f16: ">e", bf16: ">f", f32: ">f", f64: ">d"}  # A bf16 is the top half of an f32.
+DYNAMIC_AS_INT = -(2**63)  # How `?` is written inside an `array<i64: ...>`.
+
+
+@dataclass(frozen=True, repr=False)
+class IntegerAttr(Spelled):
+    value: int
+    type: Type
+
+    def spell(self) -> str:
+        return format_attribute(bool(self.value)) if self.type == i1 else f"{self.value} : {self.type}"
+
+
+@dataclass(frozen=True, repr=False)
+class FloatAttr(Spelled):
+    """Kept as bits, so that `0.0` and `-0.0` differ and a NaN equals itself."""
+
+    bits: int
+    type: FloatType
+
+    @classmethod
+    def nearest(cls, value: float, type: FloatType) -> Self:
+        try:
+            bits = int.from_bytes(struct.pack(FLOAT_FORMATS[type], value))
+        except OverflowError:
+            return cls.nearest(copysign(inf, value), type)
+        return cls((bits + 0x7FFF + (bits >> 16 & 1)) >> 16 if type == bf16 else bits, type)
+
+    @property
+    def value(self) -> float:
+        format = FLOAT_FORMATS[self.type]
+        return float(
+            *struct.unpack(format, self.bits.to_bytes(self.type.width // 8).ljust(4 * (self.type == bf16), b"\0"))
+        )
+
+    def spell(self) -> str:
+        """Six digits if they read back as the same number, else all the digits, else the bits."""
+        if isfinite(self.value):
+            short = f"{self.value:.5e}".replace("e", "0e")
+            if FloatAttr.nearest(float(short), self.type) == self:
+                return f"{short} : {self.type}"
+            full = re.sub(r"(E[+-])0", r"\1", f"{self.value:.{17 if self.type == f64 else 9}G}")
+            if 0 < abs(self.value) < 1e-3 and "E" not in full:
+                full = f"{self.value:.{16 if self.type == f64 else 8}E}".replace("E-0", "E-")
+            if "." in full:
+                return f"{full} : {self.type}"
+        return f"0x{self.bits:0{self.type.width // 4}X} : {self.type}"
+
+
+@dataclass(frozen=True, repr=False)
+class DenseArrayAttr(Spelled):
+    type: Type
+    values: Shape
+
+    def spell(self) -> str:
+        values = commas(DYNAMIC_AS_INT if value is DYNAMIC else value for value in self.values)
+        return f"array<{self.type}: {values}>" if values else f"array<{self.type}>"
+
+
+@dataclass(frozen=True, repr=False)
+class SymbolRefAttr(Spelled):
+    name: str
+
+    def spell(self) -> str:
+        return f"@{name_or_string(self.name)}"
+
+
+@dataclass(frozen=True, repr=False)
+class OpaqueAttr(Spelled):
+    """An attribute that irkit does not look inside, kept as its text."""
+
+    spelling: str
+    type: Type | None = None
+
+    def spell(self) -> str:
+        return self.spelling if self.type is None else f"{self.spelling} : {self.type}"
+
+
+UNIT = OpaqueAttr("unit")  # An attribute whose presence is all that it says.
+
+
+def quote(text: str) -> str:
+    data = text.encode(errors="surrogateescape").replace(b"\\", b"\\\\")
+    return '"' + re.sub(rb"[^ !#-~]", lambda byte: b"\\%02X" % byte[0][0], data).decode() + '"'
+
+
+def name_or_string(name: str) -> str:
+    return name if BARE_NAME.fullmatch(name) else quote(name)
+
+
+def format_attribute(attribute: Attribute) -> str:
+    match attribute:
+        case bool():
+            return "true" if attribute else "false"
+        case int():
+            return f"{attribute} : i64"
+        case str():
+            return quote(attribute)
+        case tuple():  # Inside an array, MLIR leaves out the default type of an integer.
+            return f"[{commas(item if type(item) is int else format_attribute(item) for item in attribute)}]"
+        case dict():
+            return format_dictionary(attribute)
+    return attribute.text
+
+
+def format_dictionary(entries: Mapping[str, Attribute]) -> str:
+    spelled = (
+        name_or_string(key) + ("" if entries[key] is UNIT else f" = {format_attribute(entries[key])}")
+        for key in sorted(entries)
+    )
+    return f"{{{commas(spelled)}}}"

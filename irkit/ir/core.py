@@ -1,0 +1,284 @@
+"""The IR itself. A value has one definition and knows its uses; ops sit in blocks, and blocks in regions of ops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from irkit.ir.attributes import Attribute
+from irkit.ir.diagnostics import Location, VerificationError
+from irkit.ir.rules import Rules
+from irkit.ir.types import Type
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    from irkit.ir.operands import Operand
+    from irkit.ir.parser import Parser
+    from irkit.ir.printer import Printer
+
+    T = typing_extensions.TypeVar("T", bound=Type, covariant=True, default=Any)  # Lets `Value` stand alone.
+else:
+    T = TypeVar("T")
+Op = TypeVar("Op", bound="Operation")
+
+OPS: dict[str, type[Operation]] = {}  # Every op that irkit knows, by name.
+_ids = count()
+
+
+class Use(NamedTuple):
+    """An edge of the def-use graph: operand `number` of `owner`."""
+
+    owner: Operation
+    number: int
+
+    @property
+    def value(self) -> Value:
+        return self.owner.operands[self.number]
+
+
+class Value(Generic[T]):
+    """The result of an op, or an argument of a block."""
+
+    __slots__ = ("name", "owner", "type", "uses")
+
+    def __init__(self, type: T, owner: Operation | Block, name: str | None = None) -> None:
+        self.type = type
+        self.owner = owner
+        self.name = name  # As in the source text, without the `%`. It has no meaning.
+        self.uses: dict[Use, None] = {}  # A set that keeps its order.
+
+    def producer(self, kind: type[Op]) -> Op | None:
+        """The op that defines this value, if it is of that kind."""
+        return self.owner if isinstance(self.owner, kind) else None
+
+    @property
+    def users(self) -> list[Operation]:
+        return [use.owner for use in self.uses]
+
+    def replace_all_uses_with(self, other: Value) -> None:
+        for owner, number in list(self.uses):
+            owner.set_operand(number, other)
+
+    def __repr__(self) -> str:
+        return f"%{self.name or '_'} : {self.type}"
+
+
+class Operation:
+    """One step of a program. Each kind of op is a subclass, with its syntax and its verifier."""
+
+    name: str
+    result_name: ClassVar[str | None] = None  # What the printer calls the result: `%cast` rather than `%0`.
+    inherent: ClassVar[tuple[str, ...]] = ()  # The attributes that are part of the op's meaning.
+    operand_fields: ClassVar[tuple[Operand[Any], ...]] = ()
+    result_kinds: ClassVar[tuple[type[Type], ...] | None] = ()  # None: any number of results, of any type.
+    region_count: ClassVar[int] = 0
+    is_terminator: ClassVar[bool] = False
+    is_isolated: ClassVar[bool] = False  # Its regions see no value from outside.
+    is_ordered: ClassVar[bool] = False  # In its regions a definition comes before its uses.
+
+    successors: tuple[Block, ...] = ()
+    location: Location | None = None
+    block: Block | None = None
+    previous: Operation | None = None
+    next: Operation | None = None
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            OPS[cls.name] = cls
+
+    def __init__(
+        self,
+        operands: Iterable[Value] = (),
+        result_types: Iterable[Type] = (),
+        attributes: Mapping[str, Attribute] | None = None,
+        regions: Iterable[Region] = (),
+    ) -> None:
+        self.id = next(_ids)  # A clone keeps it, so an op can be followed from "before" to "after".
+        self.operands = list(operands)
+        self.results: list[Value] = [Value(type, self) for type in result_types]
+        self.attributes: dict[str, Any] = dict(attributes) if attributes else {}
+        self.regions = tuple(regions)
+        for region in self.regions:
+            region.owner = self
+
+    @classmethod
+    def create(
+        cls,
+        operands: Iterable[Value] = (),
+        result_types: Iterable[Type] = (),
+        attributes: Mapping[str, Attribute] | None = None,
+        regions: Iterable[Region] = (),
+    ) -> Self:
+        """Build an op from its raw parts, inferring nothing."""
+        op = cls.__new__(cls)
+        Operation.__init__(op, operands, result_types, attributes, regions)
+        return op
+
+    @property
+    def result(self) -> Value:
+        return self.results[0]
+
+    @property
+    def parent(self) -> Operation | None:
+        return self.block.region.owner if self.block and self.block.region else None
+
+    @property
+    def operand_names(self) -> list[str]:
+        """What each operand is to this op, such as `source` or `outs`."""
+        fields = self.operand_fields
+        return [next((f.name for f in reversed(fields) if f.position <= n), "") for n in range(len(self.operands))]
+
+    def walk(self) -> Iterator[Operation]:
+        """This op and all that are nested in it, in program order."""
+        yield self
+        for region in self.regions:
+            for block in region.blocks:
+                for op in block:
+                    if op.regions:
+                        yield from op.walk()
+                    else:
+                        yield op
+
+    def set_operand(self, number: int, value: Value) -> None:
+        if self.block:
+            use = Use(self, number)
+            del self.operands[number].uses[use]
+            value.uses[use] = None
+        self.operands[number] = value
+
+    def with_operands(self, operands: Iterable[Value], result_types: Iterable[Type] | None = None) -> Self:
+        """A new op like this one, on other operands."""
+        types = [result.type for result in self.results] if result_types is None else result_types
+        return self.create(operands, types, self.attributes)
+
+    def clone(self) -> Self:
+        """A deep copy that shares nothing mutable with the original."""
+        copies: dict[Any, Any] = {}
+        copy = self._copy(copies)
+        for op in copy.walk():  # Link only now: in some regions a use comes before its definition.
+            op.operands = [copies.get(operand, operand) for operand in op.operands]
+            if op.successors:
+                op.successors = tuple(copies[block] for block in op.successors)
+            if op.block:
+                op._link_uses()
+        return copy
+
+    def _copy(self, copies: dict[Any, Any]) -> Self:
+        op = self.__class__.__new__(self.__class__)
+        vars(op).update(vars(self), block=None, previous=None, next=None, attributes=dict(self.attributes))
+        op.results = [copies.setdefault(old, Value(old.type, op, old.name)) for old in self.results]
+        if self.regions:
+            op.regions = tuple(Region((block._copy(copies) for block in r.blocks), op) for r in self.regions)
+        return op
+
+    def _link_uses(self) -> None:
+        for number, operand in enumerate(self.operands):
+            operand.uses[Use(self, number)] = None
+
+    def error(self, message: str) -> VerificationError:
+        return VerificationError(message, self.location, self.id)
+
+    def op_error(self, message: str) -> VerificationError:
+        return self.error(f"'{self.name}' op {message}")
+
+    def __repr__(self) -> str:
+        from irkit.ir.printer import print_ir
+
+        return print_ir(self, keep_names=True).rstrip()
+
+    # What each kind of op fills in.
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        """Read the op's own syntax, which starts after its name."""
+        raise NotImplementedError
+
+    def print(self, printer: Printer) -> str:
+        raise NotImplementedError
+
+    def verify(self, rules: Rules) -> None:
+        """Raise unless the op is well formed. The number and the kinds of operands are already checked."""
+
+    def verify_symbol_uses(self, symbols: Mapping[str, Operation]) -> None:
+        """Raise unless the op agrees with the functions that it names."""
+
+    @property
+    def has_effects(self) -> bool:
+        """Must it stay even when nobody uses its results?"""
+        return False
+
+    def generic_attributes(self) -> dict[str, Attribute]:
+        """Its attributes in generic form, which spells out what the op's own syntax implies."""
+        return self.attributes
+
+    def generic_regions(self) -> tuple[Region, ...]:
+        return self.regions
+
+    def adopt_generic(self) -> bool:
+        """Undo the two methods above, after reading generic form. False: a variant that irkit does not model."""
+        self.attributes.pop("operandSegmentSizes", None)
+        return True
+
+
+class Block:
+    """A sequence of ops, linked both ways so that inserting and erasing cost the same at any length."""
+
+    def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Operation] = ()) -> None:
+        self.arguments: list[Value] = [Value(type, self) for type in argument_types]
+        self.region: Region | None = None
+        self.first: Operation | None = None
+        self.last: Operation | None = None
+        for op in ops:
+            self.insert(op)
+
+    def __iter__(self) -> Iterator[Operation]:
+        op = self.first
+        while op:
+            yield op
+            op = op.next
+
+    def insert(self, op: Op, before: Operation | None = None) -> Op:
+        """Put `op` before another, or at the end. Only now does it count as a user of its operands."""
+        self._splice(op, before)
+        op._link_uses()
+        return op
+
+    def remove(self, op: Operation) -> None:
+        for number, operand in enumerate(op.operands):
+            del operand.uses[Use(op, number)]
+        self._join(op.previous, op.next)
+        op.block = op.previous = op.next = None
+
+    def _splice(self, op: Operation, before: Operation | None) -> None:
+        self._join(before.previous if before else self.last, op)
+        self._join(op, before)
+        op.block = self
+
+    def _join(self, left: Operation | None, right: Operation | None) -> None:
+        if left:
+            left.next = right
+        else:
+            self.first = right
+        if right:
+            right.previous = left
+        else:
+            self.last = left
+
+    def _copy(self, copies: dict[Any, Any]) -> Block:
+        block = copies[self] = Block()
+        block.arguments = [copies.setdefault(old, Value(old.type, block, old.name)) for old in self.arguments]
+        for op in self:
+            block._splice(op._copy(copies), None)
+        return block
+
+
+class Region:
+    """The blocks inside an op, such as the body of a function."""
+
+    def __init__(self, blocks: Iterable[Block] = (), owner: Operation | None = None) -> None:
+        self.blocks = list(blocks)
+        self.owner = owner
+        for block in self.blocks:
+            block.region = self
