@@ -1,0 +1,60 @@
+"""Buffers for tensors: their types, new ones, and getting one into the type that a function wants."""
+
+from irkit.dialects import memref
+from irkit.dialects.arith import ConstantOp
+from irkit.dialects.layouts import are_cast_compatible
+from irkit.dialects.slices import dynamic
+from irkit.ir import (
+    DYNAMIC,
+    MemRefType,
+    RankedTensorType,
+    StridedLayout,
+    Type,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+    Value,
+)
+from irkit.passes.rewriter import Rewriter
+
+ALIGNMENT = 64
+
+
+def buffer_type(type: Type, identity_layout: bool = False) -> Type:
+    """The memref for a tensor of which nothing else is known. By default it admits every layout."""
+    if isinstance(type, RankedTensorType):
+        layout = None if identity_layout else StridedLayout((DYNAMIC,) * type.rank, DYNAMIC)
+        return MemRefType(type.shape, type.element_type, layout)
+    return UnrankedMemRefType(type.element_type) if isinstance(type, UnrankedTensorType) else type
+
+
+def dynamic_sizes(buffer: Value, type: MemRefType, rewriter: Rewriter) -> list[Value]:
+    """Ask `buffer` for each size that `type` leaves open."""
+    dims = (rewriter.insert(ConstantOp(dim)).result for dim, size in enumerate(type.shape) if size is DYNAMIC)
+    return [rewriter.insert(memref.DimOp(buffer, dim)).result for dim in dims]
+
+
+def allocate_like(buffer: Value, rewriter: Rewriter, keep_contents: bool = True) -> Value:
+    """A new buffer of the same shape, with no gaps."""
+    type = MemRefType(buffer.type.shape, buffer.type.element_type, None, buffer.type.memory_space)
+    view = None if keep_contents else buffer.producer(memref.SubViewOp)
+    sizes = dynamic(view.slice.sizes) if view else dynamic_sizes(buffer, type, rewriter)
+    new = rewriter.insert(memref.AllocOp(type, sizes, ALIGNMENT)).result
+    if keep_contents:
+        rewriter.insert(memref.CopyOp([buffer, new]))
+    return new
+
+
+def cast_or_realloc(buffer: Value, type: Type, rewriter: Rewriter) -> Value:
+    """`buffer` as a `type`: a cast if that is certain to be true, and otherwise a copy."""
+    have = buffer.type
+    if isinstance(have, MemRefType) and isinstance(type, MemRefType) and have != type:
+        numbers = zip((have.offset, *have.strides), (type.offset, *type.strides), strict=True)
+        asserts = any(known is DYNAMIC and wanted is not DYNAMIC for known, wanted in numbers)
+        if asserts or not are_cast_compatible(have, type) or (type.layout is None and not is_row_major(have)):
+            buffer = allocate_like(buffer, rewriter)
+    return rewriter.cast(buffer, type)
+
+
+def is_row_major(type: MemRefType) -> bool:
+    """Does the type prove that there are no gaps? A `?` stride proves nothing, even where row-major has one too."""
+    return type.layout is None or DYNAMIC not in type.strides

@@ -1,0 +1,82 @@
+"""The greedy driver: apply any rule that fits any op, until none does."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+
+from irkit.dialects.arith import ConstantOp
+from irkit.ir import Diagnostic, ModuleOp, Operation
+from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, Rule, declined, unsupported
+
+RuleTable = Mapping[type[Operation], Sequence[Rule]]
+REWRITES_PER_OP = 40  # Far more than any program needs when its rules make progress.
+
+
+class RewriteLoop(Diagnostic):
+    """The rules undo one another's work, so the driver would never finish."""
+
+
+def apply_greedily(module: ModuleOp, rewriter: Rewriter, folds: RuleTable, patterns: RuleTable) -> None:
+    """On each op: erase it if it is dead, else try its folds, else its patterns."""
+    budget = REWRITES_PER_OP * _count_ops_in_order(module)
+    candidates = {
+        kind: [*((fold, "fold") for fold in folds.get(kind, ())), *((p, "pattern") for p in patterns.get(kind, ()))]
+        for kind in (*folds, *patterns)
+    }
+    recent: deque[str] = deque(maxlen=12)
+    while True:
+        budget_before = budget
+        rewriter.worklist = dict.fromkeys(reversed(list(module.walk())))  # Last in, first out: top-down.
+        while rewriter.worklist:
+            op, _ = rewriter.worklist.popitem()
+            if not op.block:
+                continue
+            for rule, kind in [(erase_dead_op, "dead code")] if is_dead(op) else candidates.get(type(op), ()):
+                if rewriter.apply(rule, op, kind):
+                    recent.append(rule.__name__)
+                    budget -= 1
+                    break
+            if budget < 0:
+                rules = ", ".join(sorted(set(recent)))
+                raise RewriteLoop(f"the rewrite never ends: these rules keep firing: {rules}", op.location, op.id)
+        if budget == budget_before:
+            return
+
+
+def _count_ops_in_order(module: ModuleOp) -> int:
+    """Rules follow operands back to their producers, which ends only if no value depends on itself."""
+    seen: set[object] = set()
+    for op in module.walk():
+        if any(isinstance(operand.owner, Operation) and operand.owner not in seen for operand in op.operands):
+            raise unsupported(op, f"irkit cannot rewrite here: '{op.name}' uses a value that is defined further down")
+        seen.add(op)
+    return len(seen)
+
+
+def is_dead(op: Operation) -> bool:
+    return not op.has_effects and not any(result.uses for result in op.results)
+
+
+def erase_dead_op(op: Operation, rewriter: Rewriter) -> Outcome:
+    """An op with no users and no effects can go."""
+    return rewriter.erase(op)
+
+
+def hoist_constant(op: ConstantOp, rewriter: Rewriter) -> Outcome:
+    """Each constant appears once, at the top of its block."""
+    assert op.block
+    key = (op.block, op.attributes["value"], op.result.type)
+    known = rewriter.constants.get(key)
+    if known and known.block and known is not op:
+        return rewriter.replace(op, known)
+    rewriter.constants[key] = op
+    above = op.previous
+    if above is None or (isinstance(above, ConstantOp) and _is_hoisted(above, rewriter)):
+        return declined("it is already at the top")
+    block = op.block
+    block.remove(op)
+    block.insert(op, before=block.first)
+    return APPLIED
+
+
+def _is_hoisted(op: ConstantOp, rewriter: Rewriter) -> bool:
+    return bool(op.block and rewriter.constants.get((op.block, op.attributes["value"], op.result.type)) is op)

@@ -1,0 +1,64 @@
+"""Rules that carry static sizes through linalg ops: in from the operands, and back from the result."""
+
+from irkit.dialects.linalg import LinalgOp
+from irkit.dialects.tensor import CastOp
+from irkit.ir import DYNAMIC, RankedTensorType, Type, Value, verifies
+from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, declined
+from irkit.passes.tensor_folds import rebuild
+
+
+def static_loop_sizes(op: LinalgOp) -> dict[int, int]:
+    """The length of each loop, where some operand gives it. MLIR calls this `populateMap`."""
+    sizes: dict[int, int] = {}
+    for operand, loops in zip(op.operands, op.loops, strict=True):
+        if not loops:
+            continue  # A scalar has no sizes.
+        shape = operand.type.shape
+        if cast := operand.producer(CastOp):
+            source = cast.source.type
+            if isinstance(source, RankedTensorType) and source.has_static_shape:
+                shape = source.shape
+        for loop, size in zip(loops, shape, strict=True):
+            if size is not DYNAMIC:
+                sizes.setdefault(loop, size)
+    return sizes
+
+
+def retype(op: LinalgOp, types: list[Type], rewriter: Rewriter) -> Value | None:
+    """Redo `op` on operands cast to `types`, and cast its result back. Gives the exact result, if that verifies."""
+    if not verifies(rebuild(op, [Value(type, op) for type in types])):
+        return None
+    operands = [rewriter.cast(operand, type, before=op) for operand, type in zip(op.operands, types, strict=True)]
+    exact = rewriter.insert(rebuild(op, operands), before=op)
+    rewriter.replace(op, rewriter.cast(exact.result, op.result.type, before=op))
+    return exact.result
+
+
+def infer_static_shape_of_operands(op: LinalgOp, rewriter: Rewriter) -> Outcome:
+    """Operands that share a loop share a size, so a size that one of them knows is asserted on the others."""
+    if not op.results:
+        return declined("it works on memrefs")
+    sizes = rewriter.rules[static_loop_sizes](op)
+    types = [
+        operand.type.with_shape(
+            sizes.get(loop, DYNAMIC) if size is DYNAMIC else size
+            for loop, size in zip(loops, operand.type.shape, strict=True)
+        )
+        if loops
+        else operand.type
+        for operand, loops in zip(op.operands, op.loops, strict=True)
+    ]
+    if types == [operand.type for operand in op.operands]:
+        return declined("no operand can learn a size from another")
+    return APPLIED if retype(op, types, rewriter) else declined("the sizes contradict each other")
+
+
+def fold_tensor_cast_consumer(op: CastOp, rewriter: Rewriter) -> Outcome:
+    """cast(linalg(outs)) becomes linalg(cast(outs)), when the cast only asserts."""
+    producer = op.source.producer(LinalgOp)
+    if producer is None or producer.block is not op.block:
+        return declined("the source is not a linalg op in the same block")
+    if not op.only_asserts:
+        return declined("the cast forgets a fact")
+    exact = retype(producer, [*(value.type for value in producer.inputs), op.result.type], rewriter)
+    return rewriter.replace(op, exact) if exact else declined("the sizes contradict each other")

@@ -1,0 +1,92 @@
+"""The in-place analysis of a whole module: callees first, so that each call knows what its callee does."""
+
+from collections.abc import Iterator
+
+from irkit.dialects.arith import ConstantOp
+from irkit.dialects.func import CallOp, FuncOp
+from irkit.ir import ModuleOp, Operation, TensorType, UnregisteredOp
+from irkit.passes.aliasing import Access, Summary, is_tensor, tensor_uses
+from irkit.passes.in_place import InPlaceAnalysis
+from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, unsupported
+
+WRITABLE = "bufferization.writable"
+ACCESS_NAMES = {(False, False): "none", (True, False): "read", (False, True): "write", (True, True): "read-write"}
+
+
+def callees_first(module: ModuleOp) -> list[FuncOp]:
+    functions = {op.sym_name: op for op in module.body if isinstance(op, FuncOp)}
+    order: list[FuncOp] = []
+    stack: list[tuple[FuncOp | None, Iterator[str]]] = [(None, iter(list(functions)))]
+    while stack:  # Depth first, with no recursion: a chain of calls may be long.
+        if (name := next(stack[-1][1], None)) is None:
+            order += filter(None, stack.pop()[:1])
+        elif function := functions.pop(name, None):
+            stack.append((function, (op.callee for op in function.walk() if isinstance(op, CallOp))))
+    return order
+
+
+def check_bufferizable(module: ModuleOp) -> None:
+    for op in module.walk():
+        arguments = [value for region in op.regions for block in region.blocks for value in block.arguments]
+        types = op.type.inputs + op.type.results if isinstance(op, FuncOp) else ()
+        if not any(
+            isinstance(t, TensorType) for t in (*types, *(v.type for v in op.operands + op.results + arguments))
+        ):
+            continue
+        function = op if isinstance(op, FuncOp) else op.parent
+        if isinstance(op, UnregisteredOp | ConstantOp):
+            raise unsupported(op, f"irkit does not know how to bufferize '{op.name}'")
+        if not isinstance(function, FuncOp) or function.parent is not module or len(function.regions[0].blocks) > 1:
+            raise unsupported(op, "irkit bufferizes only the straight-line functions of the top module")
+        if function.body and function.body.last and not function.body.last.is_terminator:
+            raise unsupported(function.body.last, "irkit bufferizes only functions that end in `return`")
+
+
+class ModuleAnalysis:
+    def __init__(self, module: ModuleOp) -> None:
+        check_bufferizable(module)
+        self.functions = callees_first(module)
+        self.bodies: dict[FuncOp, InPlaceAnalysis] = {}
+        self.summaries: dict[str, Summary] = {}
+        for function in self.functions:
+            self.summaries[function.sym_name] = self._summarize(function)
+
+    def _summarize(self, function: FuncOp) -> Summary:
+        if body := function.body:
+            flags = zip(body.arguments, function.arg_attrs, strict=True)
+            read_only = {argument for argument, entries in flags if entries.get(WRITABLE) is False}
+            analysis = self.bodies[function] = InPlaceAnalysis(body, read_only, self.summaries)
+            summary = analysis.summary(body)
+        else:  # The code is elsewhere, so it may do anything to its arguments, and return any of them.
+            results = tuple(n for n, type in enumerate(function.type.results) if isinstance(type, TensorType))
+            summary = Summary([Access(True, True, results)] * len(function.type.inputs), [])
+        for number, entries in enumerate(function.arg_attrs):
+            if isinstance(said := entries.get("bufferization.access"), str):
+                summary.arguments[number] = summary.arguments[number]._replace(
+                    reads="read" in said, writes="write" in said
+                )
+        return summary
+
+    def annotate_decisions(self, function: FuncOp, rewriter: Rewriter) -> Outcome:
+        """Write the decisions into the IR as attributes, and change nothing else."""
+        accesses = self.summaries[function.sym_name].arguments
+        arguments = tuple(
+            entries | {"bufferization.access": ACCESS_NAMES[access[:2]]} if isinstance(type, TensorType) else entries
+            for type, entries, access in zip(function.type.inputs, function.arg_attrs, accesses, strict=True)
+        )
+        if any(arguments):
+            rewriter.set_attribute(function, "arg_attrs", arguments)
+        if (body := function.body) and body.last:
+            analysis = self.bodies[function]
+            for op in body:
+                self._annotate_op(op, analysis, rewriter)
+            equivalent = analysis.equivalent_arguments(body)
+            returned = tuple(equivalent.get(value, -1) if is_tensor(value) else -1 for value in body.last.operands)
+            if any(number >= 0 for number in returned):
+                rewriter.set_attribute(body.last, "__equivalent_func_args__", returned)
+        return APPLIED
+
+    def _annotate_op(self, op: Operation, analysis: InPlaceAnalysis, rewriter: Rewriter) -> None:
+        if verdicts := {use.number: "false" if use in analysis.conflicts else "true" for use in tensor_uses(op)}:
+            marks = tuple(verdicts.get(number, "none") for number in range(len(op.operands)))
+            rewriter.set_attribute(op, "__inplace_operands_attr__", marks)

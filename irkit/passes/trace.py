@@ -1,0 +1,183 @@
+"""The trace: each rule that fired, with the program before and after, and why the rules before it declined."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from irkit.ir import (
+    DEFAULT_RULES,
+    Diagnostic,
+    ModuleOp,
+    Operation,
+    Rules,
+    VerificationError,
+    parse_unverified,
+    print_ir,
+    verify,
+)
+from irkit.passes.greedy import RewriteLoop
+from irkit.passes.manager import run_in_place
+from irkit.passes.pipeline import Pipeline, parse_pipeline
+from irkit.passes.rewriter import Outcome
+
+SNAPSHOT_BUDGET = 20_000  # Ops copied in one run. Steps past it are fetched by running again.
+
+
+class Attempt(NamedTuple):
+    """One rule, tried on one op."""
+
+    pass_name: str
+    rule: str
+    kind: str  # "fold", "pattern", "dead code", "bufferize" or "analysis".
+    op_id: int
+    op_label: str
+    reason: str  # Why it declined, if it did.
+
+    def __repr__(self) -> str:
+        return f"{self.rule} on {self.op_label}" + (f": {self.reason}" if self.reason else "")
+
+
+@dataclass(frozen=True, repr=False)
+class Step:
+    """One rule that fired. An op has the same `id`, and a value the same name, in `before` and `after`."""
+
+    attempt: Attempt
+    declined: list[Attempt]  # Since the step before.
+    before: ModuleOp
+    after: ModuleOp
+    rules: Rules
+
+    @cached_property
+    def _contents(self) -> list[dict[int, object]]:
+        def content(op: Operation) -> object:
+            return [(value.name, value.type) for value in op.operands + op.results], op.attributes
+
+        return [{op.id: content(op) for op in module.walk()} for module in (self.before, self.after)]
+
+    @property
+    def created(self) -> set[int]:
+        return self._contents[1].keys() - self._contents[0].keys()
+
+    @property
+    def erased(self) -> set[int]:
+        return self._contents[0].keys() - self._contents[1].keys()
+
+    @property
+    def changed(self) -> set[int]:
+        before, after = self._contents
+        return {id for id in before.keys() & after.keys() if before[id] != after[id]}
+
+    @cached_property
+    def error(self) -> VerificationError | None:
+        """What the verifier would say now. Calls are not checked: a callee is bufferized before its callers."""
+        try:
+            for op in self.after.body:
+                if op.is_isolated:
+                    verify(op, self.rules)
+        except VerificationError as error:
+            return error
+        return None
+
+    def __repr__(self) -> str:
+        return repr(self.attempt)
+
+
+class Recorder:
+    """Listens to a rewriter, and copies the program after each step from number `first` on, while the budget lasts."""
+
+    def __init__(self, module: ModuleOp, rules: Rules, first: int = 0) -> None:
+        self.module, self.rules, self.first = module, rules, first
+        self.pass_name = ""
+        self.fired: list[Attempt] = []
+        self.declined: list[Attempt] = []
+        self.steps: dict[int, Step] = {}
+        ops = list(module.walk())
+        self.last = first + SNAPSHOT_BUDGET // len(ops)
+        self.names = {value.name for op in ops for value in op.results}
+        self.names |= {value.name for op in ops for r in op.regions for block in r.blocks for value in block.arguments}
+        self.clashes = Counter[str]()
+        self.snapshot = module.clone()
+
+    def name_results(self, op: Operation) -> None:
+        """A name is never used twice, so it means one value through the whole trace."""
+        name = stem = op.result_name or op.name.rpartition(".")[2]
+        while op.results and name in self.names:
+            name = f"{stem}_{self.clashes[stem]}"
+            self.clashes[stem] += 1
+        for number, result in enumerate(op.results):
+            self.names.add(name)
+            result.name = f"{name}#{number}" if number else name
+
+    def record(self, rule: str, kind: str, op: Operation, outcome: Outcome) -> None:
+        attempt = Attempt(self.pass_name, rule, kind, op.id, label(op), outcome.reason)
+        if not outcome.applied:
+            self.declined.append(attempt)
+            return
+        number = len(self.fired)
+        self.fired.append(attempt)
+        if self.first - 1 <= number <= self.last:
+            before, self.snapshot = self.snapshot, self.module.clone()
+            if number >= self.first:
+                self.steps[number] = Step(attempt, self.declined, before, self.snapshot, self.rules)
+        self.declined = []
+
+
+def label(op: Operation) -> str:
+    """A short way to name an op to a reader."""
+    if isinstance(name := op.attributes.get("sym_name"), str):
+        return f"@{name}"
+    return f"%{op.result.name} ({op.name})" if op.results and op.result.name else op.name
+
+
+class Trace:
+    """A run of passes as a sequence of steps. A failure is not raised: it is in `error`.
+
+    `before` is the input and `after` is the program where the run ended, valid or not. `declined` has the rules
+    that were tried after the last step.
+    """
+
+    def __init__(self, program: ModuleOp | str, pipeline: Pipeline, rules: Rules = DEFAULT_RULES) -> None:
+        self.before = parse_unverified(program) if isinstance(program, str) else program
+        self.stages, self.rules = parse_pipeline(pipeline), rules
+        recorder, self.error = self._run(first=0)
+        self.after, self.fired, self.declined = recorder.module, recorder.fired, recorder.declined
+        self._steps = recorder.steps
+        if isinstance(self.error, RewriteLoop):
+            self._keep_one_lap()
+
+    def _run(self, first: int) -> tuple[Recorder, Diagnostic | None]:
+        recorder = Recorder(self.before.clone(), self.rules, first)
+        try:
+            verify(recorder.module, self.rules)
+            for stage in self.stages:
+                recorder.pass_name = stage.name
+                run_in_place(recorder.module, stage, self.rules, recorder)
+        except Diagnostic as error:
+            return recorder, error
+        return recorder, None
+
+    def _keep_one_lap(self) -> None:
+        """End at the first step that brings back a program seen before."""
+        seen = {print_ir(self.before)}
+        for number, step in self._steps.items():
+            if (text := print_ir(step.after)) in seen:
+                self.fired, self.after, self.declined = self.fired[: number + 1], step.after, []
+                return
+            seen.add(text)
+
+    def __len__(self) -> int:
+        return len(self.fired)
+
+    def __getitem__(self, number: int) -> Step:
+        if (number := range(len(self))[number]) not in self._steps:
+            self._steps = self._run(first=number)[0].steps
+        return self._steps[number]
+
+    def __iter__(self) -> Iterator[Step]:
+        return (self[number] for number in range(len(self)))
+
+    def __repr__(self) -> str:
+        lines = [f"{number}. {attempt}" for number, attempt in enumerate(self.fired, 1)] or ["no rule fired"]
+        return "\n".join([*lines, f"error: {self.error.message}"] if self.error else lines)
