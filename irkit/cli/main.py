@@ -7,8 +7,9 @@ that follow `--`. An OSError is shown as one line.
 
 import argparse
 import importlib
-import os
 import sys
+
+from irkit.cli.files import run_command
 
 COMMANDS = {
     "lab": "copy the lessons to a folder of your own and open them in JupyterLab",
@@ -50,19 +51,4 @@ def dispatch(words: list[str]) -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
-    try:
-        try:
-            return dispatch(sys.argv[1:] if argv is None else argv)
-        finally:
-            sys.stdout.flush()
-    except KeyboardInterrupt:
-        print("irkit: interrupted", file=sys.stderr)
-        return 130
-    except BrokenPipeError:
-        # Python flushes once more on its way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else error
-        print(f"irkit: error: {cause}", file=sys.stderr)
-        return 1
+    return run_command("irkit", lambda: dispatch(sys.argv[1:] if argv is None else argv))

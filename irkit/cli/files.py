@@ -1,0 +1,77 @@
+"""Reading a program from a file, writing a result to one, and ending a command cleanly."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from irkit.ir import Diagnostic, Source
+from irkit.ir.limits import MAX_FILE_BYTES
+
+NOT_TEXT = {
+    b"ML\xefR": "is MLIR bytecode; turn it into text with `mlir-opt --mlir-print-op-generic`",
+    b"\xff\xfe": "is UTF-16; save it as UTF-8",
+    b"\xfe\xff": "is UTF-16; save it as UTF-8",
+}
+
+
+def read_source(path: str) -> Source:
+    """The text of a file, or of standard input for `-`."""
+    name = "<stdin>" if path == "-" else path
+    with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise Diagnostic(f"{name} is larger than {MAX_FILE_BYTES >> 20} MiB, irkit's limit")
+    for start, cause in NOT_TEXT.items():
+        if data.startswith(start):
+            raise Diagnostic(f"{name} {cause}")
+    if b"\0" in data[:2]:
+        raise Diagnostic(f"{name} has NUL bytes, so it is UTF-16 or not text; save it as UTF-8")
+    return Source(data.decode("utf-8-sig", "surrogateescape"), name)
+
+
+def write_text(path: str, text: str) -> None:
+    """Write to a file, or to standard output for `-`. A file is replaced whole or not at all."""
+    data = text.encode(errors="surrogateescape")
+    if path == "-":
+        sys.stdout.buffer.write(data)
+    elif os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/null, which must not be replaced.
+        with open(path, "wb") as device:
+            device.write(data)
+    else:
+        _replace_file(path, data)
+
+
+def _replace_file(path: str, data: bytes) -> None:
+    target = os.path.realpath(path)
+    draft = f"{target}.{os.getpid()}.tmp"
+    try:
+        with open(draft, "wb") as file:
+            file.write(data)
+        if os.path.exists(target):
+            os.chmod(draft, os.stat(target).st_mode)
+        os.replace(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)
+
+
+def run_command(name: str, command: Callable[[], int]) -> int:
+    """The command's exit status. What the outside world does to it becomes one line, never a traceback."""
+    try:
+        try:
+            return command()
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        print(f"{name}: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        print(f"{name}: error: {cause}", file=sys.stderr)
+        return 1

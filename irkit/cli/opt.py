@@ -1,0 +1,81 @@
+"""`irkit-opt`: read MLIR, run passes on it, and print it, as `mlir-opt` does."""
+
+import gc
+import re
+import sys
+from collections.abc import Iterator
+
+from irkit.cli.files import read_source, run_command, write_text
+from irkit.cli.opt_flags import Flags, help_text, parse_flags
+from irkit.ir import Diagnostic, Source, parse, print_ir
+from irkit.passes.manager import run_in_place
+
+MARKER = "// -----"
+
+
+def pieces(source: Source) -> Iterator[Source]:
+    line = source.first_line
+    for text in re.split(f"{MARKER}(?!-)", source.text):
+        yield Source(text, source.name, line)
+        line += text.count("\n")
+
+
+def compile_piece(source: Source, flags: Flags) -> str:
+    generic = "mlir-print-op-generic" in flags.switches
+    module = parse(source, flags.rules, allow_unregistered="allow-unregistered-dialect" in flags.switches)
+    for stage in flags.stages:
+        run_in_place(module, stage, flags.rules)
+        if "mlir-print-ir-after-all" in flags.switches:
+            print(
+                f"// -----// IR Dump After {stage.name} //----- //\n{print_ir(module, generic=generic)}\n",
+                file=sys.stderr,
+            )
+    if "view-op-graph" in flags.switches:
+        from irkit.draw.graph import to_dot
+
+        print(to_dot(module), file=sys.stderr)
+    return print_ir(module, generic=generic) + "\n"
+
+
+def compile_file(flags: Flags) -> int:
+    source, outputs, failed = read_source(flags.input), [], False
+    for piece in pieces(source) if "split-input-file" in flags.switches else [source]:
+        errors = []
+        try:
+            outputs.append(compile_piece(piece, flags))
+        except Diagnostic as error:
+            outputs.append("")
+            errors = [error, *error.others]
+        if "verify-diagnostics" in flags.switches:
+            from irkit.cli.expectations import mismatches
+
+            errors = mismatches(piece, errors)
+        for problem in errors:
+            print(problem, file=sys.stderr)
+            failed = True
+    if flags.output == "-" or not failed:
+        write_text(flags.output, f"{MARKER}\n".join(outputs))
+    return int(failed)
+
+
+def dispatch(words: list[str]) -> int:
+    try:
+        flags = parse_flags(words)
+        if "help" in flags.switches:
+            print(help_text())
+        elif "version" in flags.switches:
+            from importlib.metadata import version
+
+            print("irkit-opt", version("irkit"))
+        else:
+            return compile_file(flags)
+    except Diagnostic as error:
+        print(error if error.location else f"irkit-opt: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def main(argv: list[str] | None = None) -> int:
+    if argv is None:
+        gc.disable()  # Nearly all of the IR lives until the process ends, so searching it for garbage is wasted.
+    return run_command("irkit-opt", lambda: dispatch(sys.argv[1:] if argv is None else argv))
