@@ -1,0 +1,137 @@
+"""Running a learner's function, so that whatever goes wrong in it becomes a message with their own line."""
+
+import linecache
+import sys
+from collections.abc import Callable
+from functools import update_wrapper
+from reprlib import Repr
+from types import FrameType
+from typing import Any, NamedTuple
+
+from irkit.ir import Block, Diagnostic, Operation, Use, Value
+from irkit.judge.laws import Failure, Law
+from irkit.passes import Outcome
+
+MAX_LINES = 20_000  # Lines run in one call. A count, unlike a clock, gives the same verdict on every machine.
+
+_brief = Repr()
+_brief.maxstring = _brief.maxother = 120
+brief = _brief.repr
+
+
+class Returns(NamedTuple):
+    """What a function must give back, whether or not its answer is right."""
+
+    description: str
+    accepts: Callable[[Any], bool]
+
+
+class AnswerError(Diagnostic):
+    """The learner's function raised, never returned, returned nonsense or damaged the IR."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(f"{failure.message} ({failure.line})" if failure.line else failure.message)
+        self.failure = failure
+
+
+class DamagedIR(AnswerError):
+    """The IR's own bookkeeping no longer adds up."""
+
+
+class _Stop(BaseException):
+    """Not an Exception, so that the learner's `except Exception` lets it through."""
+
+
+class Guard:
+    """Calls `function` under a tracer that counts its lines."""
+
+    def __init__(self, function: Callable[..., Any], returns: Returns | None = None) -> None:
+        update_wrapper(self, function, updated=())
+        self.function, self.returns = function, returns
+        self.watch_every_line = False  # Slow, so it is only for finding the line that did some damage.
+        self.acted_at: str | None = None  # The last line of the last call that did not decline.
+        self.result: Any = None
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        block = _block_of(arguments)
+        tracer, outer = _Tracer(block if self.watch_every_line else None), sys.gettrace()
+        try:
+            try:
+                sys.settrace(tracer.enter)
+                self.result = self.function(*arguments, **keywords)
+            finally:
+                sys.settrace(outer)
+        except _Stop:
+            if not (block and damage(block)):
+                message = f"Your function was still running after {MAX_LINES:,} lines. Does this loop ever end?"
+                raise AnswerError(Failure(Law.FINISHES, message, line=tracer.line)) from None
+        except (Exception, SystemExit) as error:
+            cause = error.message if isinstance(error, Diagnostic) else str(error)
+            message = f"Your function raised {type(error).__name__}{': ' * bool(cause)}{cause}"
+            raise AnswerError(Failure(Law.FINISHES, message, line=tracer.line)) from error
+        if block and (harm := damage(block)):
+            message = f"Your function damaged the IR: {harm}. Make every change through `rewriter`."
+            raise DamagedIR(Failure(Law.VERIFIES, message, line=tracer.line))
+        if self.returns and not self.returns.accepts(self.result):
+            message = f"Your function returned {brief(self.result)}, but it must return {self.returns.description}."
+            raise AnswerError(Failure(None, message, line=tracer.line))
+        if self.acted_at is None or not isinstance(self.result, Outcome) or self.result.applied:
+            self.acted_at = tracer.line
+        return self.result
+
+
+class _Tracer:
+    def __init__(self, watched: Block | None) -> None:
+        self.watched = watched
+        self.first: FrameType | None = None
+        self.place: tuple[str, int] | None = None
+        self.count = 0
+        self.loop_head = (True, sys.maxsize)
+
+    @property
+    def line(self) -> str | None:
+        return self.place and f"line {self.place[1]}: {linecache.getline(*self.place).strip()}".removesuffix(": ")
+
+    def enter(self, frame: FrameType, event: str, argument: object) -> Any:
+        """Follow the function, and any other from the same notebook."""
+        self.first = self.first or frame
+        return self.step if frame.f_globals is self.first.f_globals else None
+
+    def step(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event != "line":
+            return self.step
+        if self.watched and damage(self.watched):
+            raise _Stop
+        self.place = frame.f_code.co_filename, frame.f_lineno
+        self.count += 1
+        if self.count > MAX_LINES // 2:
+            # Stop at the head of the outermost loop: it is the line to show, and no `except:` in the loop covers it.
+            here = frame is not self.first, frame.f_lineno
+            self.loop_head = min(self.loop_head, here)
+            if self.count > MAX_LINES * (1 if here == self.loop_head else 2):
+                raise _Stop
+        return self.step
+
+
+def _block_of(arguments: tuple[Any, ...]) -> Block | None:
+    """The block that a rule works on, if it was given an op or a value."""
+    subject = arguments[0] if arguments else None
+    owner = subject.owner if isinstance(subject, Value) else subject
+    return owner.block if isinstance(owner, Operation) else owner if isinstance(owner, Block) else None
+
+
+def damage(block: Block) -> str | None:
+    """What is wrong with the links between ops and values, on which every pass and the verifier rely."""
+    seen: set[Operation] = set()
+    previous, defined = None, set(block.arguments)
+    for op in block:
+        if op in seen or op.block is not block or op.previous is not previous:
+            return "the ops of the function no longer form one sequence"
+        for number, operand in enumerate(op.operands):
+            if not isinstance(operand, Value) or Use(op, number) not in operand.uses:
+                return f"operand {number} of {op.name} was changed, and its value does not know of that use"
+            if operand not in defined:
+                return f"operand {number} of {op.name} is not defined by any op above it"
+        seen.add(previous := op)
+        defined.update(op.results)
+    return None
