@@ -1,9 +1,16 @@
 """One pattern adds a cast over an encoding and another removes it, without end."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+
 from irkit.bugs.bug import Bug
+from irkit.bugs.writing import function
 from irkit.dialects.slices import static
 from irkit.dialects.tensor import InsertSliceOp
-from irkit.ir import RankedTensorType
+from irkit.ir import DEFAULT_RULES, RankedTensorType, Type, index, parse, parse_type
+from irkit.judge.exercise import Case, rule_exercise
+from irkit.judge.laws import Failure, Law
 from irkit.passes import Outcome, Rewriter, declined, slice_folds
 from irkit.passes.tensor_folds import known_count
 
@@ -26,10 +33,61 @@ func.func @stamp(%tile: tensor<2xf32, "packed">, %sheet: tensor<6xf32, "packed">
 }
 """
 
-BUG = Bug(
+INSERTIONS = [
+    ("2", "[4] [2] [1]", "6"),
+    ("?", "[4] [%two] [1]", "6"),
+    ("?", "[0] [%n] [1]", "?"),
+    ("?x?", "[0, 1] [%two, %n] [1, 1]", "4x6"),
+    ("?", "[0, 1] [1, %two] [1, 1]", "4x6"),
+    ("?", "[5] [%two] [1]", "6"),  # Out of bounds, which shows only once the size is in the type.
+]
+
+
+def programs() -> Iterator[str]:
+    for (part, slice, whole), *encodings in product(INSERTIONS, ("", ', "packed"'), ("", ', "packed"')):
+        tile, sheet = (parse_type(f"tensor<{s}xf32{e}>") for s, e in zip((part, whole), encodings, strict=True))
+        arguments: dict[str, Type] = {"%tile": tile, "%sheet": sheet} | ({"%n": index} if "%n" in slice else {})
+        ops = ["%two = arith.constant 2 : index"] * ("%two" in slice)
+        ops += [f"%stamped = tensor.insert_slice %tile into %sheet{slice} : {tile} into {sheet}"]
+        yield function("stamp", arguments, ops, "%stamped", sheet)
+
+
+def stays_idle(answer: Callable[[InsertSliceOp, Rewriter], Outcome], case: Case) -> Failure | None:
+    """The rule is asked directly, since in a whole pass another pattern would cover for one that never fires."""
+    op = next(op for op in parse(case.program).walk() if isinstance(op, InsertSliceOp))
+    slice = op.slice._replace(sizes=tuple(map(known_count, op.slice.sizes)))
+    if slice == op.slice or op.source.type.rank != op.dest.type.rank or slice.out_of_bounds(op.dest.type.shape):
+        return None
+    message = f"The size is the constant 2, so {op.source.type} could be cast to say so. Your rule declined."
+    return None if Rewriter(DEFAULT_RULES).apply(answer, op, "pattern") else Failure(Law.DOES_ITS_JOB, message)
+
+
+FLAGS = ["--canonicalize"]
+LAWS = rule_exercise(
     "encoding-loop",
-    slice_folds.insert_slice_source_cast_inserter,
-    insert_slice_source_cast_inserter,
-    ["--canonicalize"],
-    EXAMPLE,
+    seam=slice_folds.insert_slice_source_cast_inserter,
+    flags=FLAGS,
+    programs=programs,
+    job=None,
+    bounds="insertions of rank 1 and 2 with static, constant and unknown sizes, with and without an encoding",
+    hints=(
+        "This rule adds a cast whenever `exact` differs from the source's type. How do the two differ here?",
+        "A tensor type has a third part after its shape and its element type: its `encoding`. The new cast drops it, "
+        "another rule removes the cast, and this rule adds it again.",
+        "Give `RankedTensorType` a third argument, `op.source.type.encoding`.",
+    ),
+    explanation="The rule built a type from scratch and left out the encoding, so that type never equalled the "
+    "source's, and there was always a cast to add. With the encoding kept, the rule fires only when it has a size to "
+    "add, and it soon runs out of those.",
+)
+
+BUG = Bug(
+    name="encoding-loop",
+    seam=slice_folds.insert_slice_source_cast_inserter,
+    faulty=insert_slice_source_cast_inserter,
+    flags=FLAGS,
+    law=Law.FINISHES,
+    link="https://github.com/llvm/llvm-project/pull/81045",
+    program=lambda: EXAMPLE,
+    exercise=replace(LAWS, check=lambda answer, case: LAWS.check(answer, case) or stays_idle(answer, case)),
 )

@@ -1,8 +1,31 @@
 """Stripping the casts before `return` makes a signature forget its rank."""
 
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
 from irkit.bugs.bug import Bug
+from irkit.bugs.writing import filecheck_test, function
+from irkit.dialects.func import ReturnOp
 from irkit.dialects.memref import CastOp
-from irkit.ir import Value
+from irkit.ir import (
+    DYNAMIC,
+    MemRefType,
+    ModuleOp,
+    RankedTensorType,
+    Shape,
+    TensorType,
+    UnrankedTensorType,
+    Value,
+    compatible_shapes,
+    f32,
+    implies,
+)
+from irkit.judge.exercise import Case, rule_exercise
+from irkit.judge.guard import Returns
+from irkit.judge.laws import Law
+from irkit.judge.signatures import forgotten
 from irkit.passes import bufferize
 
 
@@ -14,13 +37,110 @@ def unpack_cast(value: Value) -> Value:
     return cast.source
 
 
-EXAMPLE = """\
-func.func @checked(%data: tensor<*xf32>) -> tensor<2x3xf32> {
-  %matrix = tensor.cast %data : tensor<*xf32> to tensor<2x3xf32>
-  return %matrix : tensor<2x3xf32>
+def unpack_cast_keeping_sizes(value: Value) -> Value:
+    """What to return in place of `value`: the source of its cast, unless that knows less about the shape."""
+    cast = value.producer(CastOp)
+    if cast is None:
+        return value
+    source, result = cast.source.type, value.type
+    if isinstance(result, MemRefType) and not (isinstance(source, MemRefType) and implies(source.shape, result.shape)):
+        return value
+    return cast.source
+
+
+def program(source: TensorType, result: TensorType) -> str:
+    return function(
+        "checked", {"%data": source}, [f"%matrix = tensor.cast %data : {source} to {result}"], "%matrix", result
+    )
+
+
+# Bufferization itself casts these results, to a type that admits any layout.
+FRESH = """\
+func.func @fresh() -> tensor<2xf32> {
+  %new = tensor.empty() : tensor<2xf32>
+  return %new : tensor<2xf32>
 }
 """
+SEVERAL = """\
+func.func @several(%x: f32, %data: tensor<*xf32>) -> (f32, tensor<2xf32>, tensor<?xf32>) {
+  %row = tensor.cast %data : tensor<*xf32> to tensor<?xf32>
+  %part = tensor.extract_slice %row[1] [2] [1] : tensor<?xf32> to tensor<2xf32>
+  return %x, %part, %row : f32, tensor<2xf32>, tensor<?xf32>
+}
+"""
+SHAPES: list[Shape] = [(DYNAMIC,), (2,), (), (DYNAMIC, DYNAMIC), (DYNAMIC, 3), (2, DYNAMIC), (2, 3), (2, 3, 4)]
+
+
+def programs() -> Iterator[Case | str]:
+    yield FRESH
+    types: list[TensorType] = [UnrankedTensorType(f32), *(RankedTensorType(shape, f32) for shape in SHAPES)]
+    for source, result in sorted(product(types, types), key=lambda pair: max(map(types.index, pair))):
+        if compatible_shapes(source, result):
+            yield Case(program(source, result), {"source": source, "result": result})
+    yield SEVERAL
+
+
+def cast_left(before: ModuleOp, after: ModuleOp) -> str | None:
+    for value in (value for op in after.walk() if isinstance(op, ReturnOp) for value in op.operands):
+        if (cast := value.producer(CastOp)) and not forgotten(value.type, cast.source.type):
+            gain = forgotten(cast.source.type, value.type)
+            return (
+                f"The function returns {value.type}. Without the cast, callers would know {gain}: {cast.source.type}."
+            )
+    return None
+
+
+FLAGS = ["--one-shot-bufferize=bufferize-function-boundaries"]
+DEFAULTS: dict[str, Any] = {"source": UnrankedTensorType(f32), "result": RankedTensorType((2, 3), f32)}
+exercise = partial(
+    rule_exercise,
+    seam=bufferize.unpack_cast,
+    flags=FLAGS,
+    programs=programs,
+    job=cast_left,
+    returns=Returns("a value of the program", lambda result: isinstance(result, Value)),
+    bounds="casts in both directions among unranked tensors and those of rank 0 to 3, a new buffer and a slice",
+)
 
 BUG = Bug(
-    "ranked-return", bufferize.unpack_cast, unpack_cast, ["--one-shot-bufferize=bufferize-function-boundaries"], EXAMPLE
+    name="ranked-return",
+    seam=bufferize.unpack_cast,
+    faulty=unpack_cast,
+    flags=FLAGS,
+    law=Law.FORGETS_NOTHING,
+    link="https://github.com/llvm/llvm-project/pull/189249",
+    program=program,
+    defaults=DEFAULTS,
+    exercise=exercise(
+        "ranked-return",
+        may_forget_sizes=True,
+        hints=(
+            "The rule assumes that the source of a cast knows more than its result. When does it know less?",
+            "Look at both types, `cast.source.type` and `value.type`. Of the four ways for them to be ranked or "
+            "unranked, only one needs its cast.",
+            "Return `value` when the source is an `UnrankedMemRefType` and `value.type` is a `MemRefType`. Otherwise "
+            "return `cast.source` as before.",
+        ),
+        explanation="A cast that forgets is worth stripping, since callers then learn the exact layout. A cast from "
+        "unranked to ranked asserts, and the signature promised what it asserts, so it stays. This is LLVM's fix. It "
+        "still strips a cast from `?` to a size.",
+    ),
+    stretch=exercise(
+        "ranked-return-stretch",
+        solution=unpack_cast_keeping_sizes,
+        hints=(
+            "The rank is not the only fact that a cast can assert. What does a cast from `?` to `2` add?",
+            "When both types are ranked, compare them a dimension at a time. One cast may forget in one dimension and "
+            "assert in another.",
+            "Keep the cast if, in any dimension, the source's size is `DYNAMIC` and the result's is not. "
+            "`implies(source.shape, result.shape)` is false in just that case.",
+        ),
+        explanation="The cast may go only if its source says all that its result says about the shape: the rank, and "
+        "each static size. Then the new signature keeps every promise of the old one.",
+    ),
+    test_solution=filecheck_test(
+        FLAGS,
+        ["CHECK-LABEL: func.func @checked", "CHECK-SAME: -> memref<2x3xf32"],
+        program(**DEFAULTS),
+    ),
 )

@@ -130,4 +130,4 @@ def find_difference(
         if difference := _difference(a, b):
             sides = ("The result before", show(a.export())), ("The result after", show(b.export()))
             return failure(f"{what} of @{old.sym_name} {difference}.", *sides)
-    return failure(message) if (message := _aliasing_difference(old, before, after)) else None
+    return failure(moved) if (moved := _aliasing_difference(old, before, after)) else None

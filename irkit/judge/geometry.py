@@ -61,7 +61,7 @@ def spell_sizes(sizes: Sequence[Number]) -> str:
 class Surveyor:
     """Works out the geometry of an op's result, and raises `UndefinedBehaviour` if the op has no meaning."""
 
-    op: Operation
+    op = Operation()  # The op to blame.
 
     def require(self, *options: Any, otherwise: str) -> None:
         """At least one of the options must hold."""
@@ -183,3 +183,12 @@ class Surveyor:
         for array, loops in arrays:
             for loop, size in zip(loops, array.sizes, strict=True):
                 self.require(lengths.setdefault(loop, size) == size, otherwise=wrong)
+
+
+def admits(type: Type, array: Geometry) -> bool:
+    """Is the type true of the array?"""
+    try:
+        Surveyor().require_type(array, type)
+    except UndefinedBehaviour:
+        return False
+    return True

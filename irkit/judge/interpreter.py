@@ -136,7 +136,7 @@ class Machine(Surveyor, Walker):
         self._spend(max(total.size, 16) * len(rhs.values))
         for k in range(len(rhs.values)):  # Not `@`: each product and each sum is rounded to the element type.
             total = total + lhs.values[:, k, None] * rhs.values[None, k, :]
-        return self._write(outs, Contents(total, defined & lhs.defined.all(1)[:, None] & rhs.defined.all(0)))
+        return self._write(outs, Contents(total, defined & lhs.defined.all(1, keepdims=True) & rhs.defined.all(0)))
 
     def call_outside(self, op: func.CallOp, callee: func.FuncOp, operands: list[Any]) -> list[Any]:
         """Play a function that reads its arguments, overwrites each memref that it may, and returns new values."""

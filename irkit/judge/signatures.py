@@ -55,7 +55,7 @@ def _keeps_layout(old: MemRefType, new: MemRefType) -> bool:
 
 def _pairs(old: FuncOp, new: FuncOp) -> list[tuple[str, Type, Type]]:
     sides = ("argument", old.type.inputs, new.type.inputs), ("result", old.type.results, new.type.results)
-    return [(f"{side} {n}", *pair) for side, *types in sides for n, pair in enumerate(zip(*types, strict=False))]
+    return [(f"{side} {n}", a, b) for side, *types in sides for n, (a, b) in enumerate(zip(*types, strict=False))]
 
 
 def check_same_kinds(old: FuncOp, new: FuncOp) -> Failure | None:
