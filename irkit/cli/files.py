@@ -4,29 +4,16 @@ import os
 import sys
 from collections.abc import Callable
 
-from irkit.ir import Diagnostic, Source
+from irkit.ir import Source
+from irkit.ir.decoding import decode
 from irkit.ir.limits import MAX_FILE_BYTES
-
-NOT_TEXT = {
-    b"ML\xefR": "is MLIR bytecode; turn it into text with `mlir-opt --mlir-print-op-generic`",
-    b"\xff\xfe": "is UTF-16; save it as UTF-8",
-    b"\xfe\xff": "is UTF-16; save it as UTF-8",
-}
 
 
 def read_source(path: str) -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else path
     with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise Diagnostic(f"{name} is larger than {MAX_FILE_BYTES >> 20} MiB, irkit's limit")
-    for start, cause in NOT_TEXT.items():
-        if data.startswith(start):
-            raise Diagnostic(f"{name} {cause}")
-    if b"\0" in data[:2]:
-        raise Diagnostic(f"{name} has NUL bytes, so it is UTF-16 or not text; save it as UTF-8")
-    return Source(data.decode("utf-8-sig", "surrogateescape"), name)
+        return decode(file.read(MAX_FILE_BYTES + 1), name)
 
 
 def write_text(path: str, text: str) -> None:
