@@ -1,10 +1,11 @@
 """The tensor dialect: arrays as values. No op here changes a tensor; each makes a new one."""
 
-from typing import Self
+from typing import Self, cast
 
 from irkit.dialects.common import BlankTensorOp, CastLikeOp, DimLikeOp, ReadLikeOp, verify_element
 from irkit.dialects.slices import Slice, SliceOp, match_dims, sliced, static
 from irkit.ir import (
+    DYNAMIC,
     IndexType,
     Operand,
     Operands,
@@ -16,7 +17,6 @@ from irkit.ir import (
     Type,
     Value,
     compatible_shapes,
-    implies,
 )
 
 
@@ -26,12 +26,13 @@ def are_cast_compatible(a: TensorType, b: TensorType) -> bool:
 
 
 def preserves_static_information(source: Type, target: Type) -> bool:
-    """Does `target` say all that `source` says? As in MLIR, the answer for an unranked type is no."""
+    """Is `target` static wherever `source` is? Like MLIR, it trusts the numbers to agree, and says no to unranked."""
     return (
         isinstance(source, RankedTensorType)
         and isinstance(target, RankedTensorType)
         and (source.element_type, source.encoding) == (target.element_type, target.encoding)
-        and implies(target.shape, source.shape)
+        and source.rank == target.rank
+        and not any(a is not DYNAMIC and b is DYNAMIC for a, b in zip(source.shape, target.shape, strict=True))
     )
 
 
@@ -121,7 +122,7 @@ class ExtractSliceOp(TensorSliceOp):
 
     @property
     def part_type(self) -> RankedTensorType:
-        return self.result.type  # type: ignore[no-any-return]
+        return cast(RankedTensorType, self.result.type)
 
 
 class InsertSliceOp(TensorSliceOp):
