@@ -16,6 +16,8 @@ COMMANDS = {
     "reset": "bring a fresh copy of a lesson, and keep the old one beside it",
     "doctor": "try the kernel, graph layout, plots and widgets, and say how to fix what fails",
     "export": "write the course as static HTML",
+    "check": "look for an input on which a rewritten program differs from the original",
+    "hunt": "feed random programs to irkit-opt or mlir-opt, and shrink those that it breaks",
 }
 
 

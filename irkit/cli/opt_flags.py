@@ -28,6 +28,7 @@ class Flags(NamedTuple):
     input: str
     output: str
     switches: set[str]
+    passes: list[str]  # The flags that name passes, as they were given.
     stages: list[Stage]
     rules: Rules
 
@@ -59,7 +60,7 @@ def parse_flags(words: Sequence[str]) -> Flags:
             passes.append(f"--pass-pipeline={value}")
     if len(files) > 1:
         raise Diagnostic(f"expected one input file, but got: {commas(files)}")
-    return Flags(files[0] if files else "-", output, switches, parse_pipeline(passes), rules)
+    return Flags(files[0] if files else "-", output, switches, passes, parse_pipeline(passes), rules)
 
 
 def bug_rules(name: str) -> Rules:

@@ -1,0 +1,34 @@
+"""`irkit check`: the laws, on one pair of programs."""
+
+import argparse
+import sys
+
+from irkit.cli.files import read_source, write_text
+from irkit.ir import Diagnostic, parse, parse_unverified
+from irkit.judge.compare import check_pair
+
+NO_DIFFERENCE, COUNTEREXAMPLE, UNREADABLE, UNDECIDED = range(4)
+INPUTS = 64
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("before", metavar="BEFORE.mlir", help="the original program, or - for standard input")
+    parser.add_argument("after", metavar="AFTER.mlir", help="the program after a rewrite, or - for standard input")
+    parser.epilog = "Exit status: 0 no difference found, 1 a counterexample, 2 unreadable input, 3 undecided."
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        if args.before == args.after == "-":
+            raise Diagnostic("only one of the two programs can come from standard input")
+        before = parse(read_source(args.before), allow_unregistered=True)
+        after = parse_unverified(read_source(args.after), allow_unregistered=True)
+    except Diagnostic as error:
+        print(error if error.location else f"irkit: {error}", file=sys.stderr)
+        return UNREADABLE
+    except OSError as error:
+        print(f"irkit: error: {error.filename}: {error.strerror}", file=sys.stderr)
+        return UNREADABLE
+    report = check_pair(before, after, INPUTS)
+    write_text("-", f"{report}\n{report.error}\n" if report.error else f"{report}\n")
+    return COUNTEREXAMPLE if report.failure else UNDECIDED if report.undecided else NO_DIFFERENCE

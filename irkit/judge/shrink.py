@@ -1,0 +1,101 @@
+"""Smaller variants of a program, each one edit away. A hunt keeps any variant that still fails."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from irkit.dialects.func import CallOp, FuncOp, ReturnOp
+from irkit.ir import Block, Diagnostic, FunctionType, ModuleOp, Operation, ShapedType, Value, parse, print_ir
+
+# Each takes one feature out of the whole text.
+PLAINER = [
+    (r', "\w+">', ">"),
+    (r", \d+>", ">"),
+    (r" \{bufferization\.writable = false\}", ""),
+    (r", strided<[^>]*>", ""),
+    *((rf"(?<![\w]){name}\b|(?<=x){name}\b", "f32") for name in ("f16", "bf16", "f64", "i8", "i32")),
+]
+Edit = Callable[[ModuleOp, Operation], None]
+
+
+def _calls(module: ModuleOp, function: Operation | None) -> list[CallOp]:
+    assert isinstance(function, FuncOp)
+    return [op for op in module.walk() if isinstance(op, CallOp) and op.callee == function.sym_name]
+
+
+def _block(op: Operation) -> Block:
+    assert op.block
+    return op.block
+
+
+def _swap(old: Operation, new: Operation, kept: list[Value]) -> None:
+    """Put `new` in the place of `old`, and its results in the place of `kept`."""
+    block = _block(old)
+    block.insert(new, before=old)
+    for value, replacement in zip(kept, new.results, strict=True):
+        value.replace_all_uses_with(replacement)
+    block.remove(old)
+
+
+def _erase(module: ModuleOp, op: Operation) -> None:
+    """Whatever used its results gets new arguments."""
+    block = _block(op)
+    for result in op.results:
+        block.arguments.append(Value(result.type, block))
+        result.replace_all_uses_with(block.arguments[-1])
+    block.remove(op)
+
+
+def _bypass(module: ModuleOp, op: Operation) -> None:
+    """Whatever used its result gets the last array that it took. That has another type, which a `return` accepts."""
+    arrays = [operand for operand in op.operands if isinstance(operand.type, ShapedType)]
+    if arrays and op.results:
+        op.result.replace_all_uses_with(arrays[-1])
+    _erase(module, op)
+
+
+def _drop_result(number: int, module: ModuleOp, op: Operation) -> None:
+    for call in _calls(module, op.parent):
+        kept = call.results[:number] + call.results[number + 1 :]
+        _swap(call, call.with_operands(call.operands, [value.type for value in kept]), kept)
+    _swap(op, ReturnOp(op.operands[:number] + op.operands[number + 1 :]), [])
+
+
+def _mend_signatures(module: ModuleOp) -> None:
+    """Drop the arguments that nothing uses, and make each function's type agree with its body."""
+    for function in module.body:
+        if isinstance(function, FuncOp) and (body := function.body) and body.last:
+            used = [number for number, argument in enumerate(body.arguments) if argument.uses]
+            for call in _calls(module, function):
+                _swap(call, call.with_operands(v for n, v in enumerate(call.operands) if n in used), call.results)
+            entries = dict(enumerate(function.arg_attrs))
+            function.attributes["arg_attrs"] = tuple(entries.get(number, {}) for number in used)
+            body.arguments = [body.arguments[number] for number in used]
+            sides = body.arguments, body.last.operands
+            function.attributes["function_type"] = FunctionType(*(tuple(v.type for v in side) for side in sides))
+
+
+def _edits(op: Operation) -> list[Edit]:
+    if isinstance(op, ReturnOp):
+        return [partial(_drop_result, number) for number in range(len(op.operands))]
+    return [_erase, _bypass] if op.block else []
+
+
+def _variants(module: ModuleOp, text: str) -> Iterator[str]:
+    for position, op in reversed(list(enumerate(module.walk()))):
+        for edit in _edits(op):
+            copy = module.clone()
+            edit(copy, list(copy.walk())[position])
+            _mend_signatures(copy)
+            yield print_ir(copy)
+    yield from (re.sub(pattern, plain, text) for pattern, plain in PLAINER)
+
+
+def smaller(text: str) -> list[str]:
+    """The variants that verify, shortest first."""
+    valid = []
+    for variant in dict.fromkeys(_variants(parse(text), text)):
+        with suppress(Diagnostic):
+            valid.append(print_ir(parse(variant)))
+    return sorted((variant for variant in valid if variant != text), key=len)
