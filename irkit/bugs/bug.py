@@ -7,6 +7,7 @@ from typing import Any
 from irkit.ir import Rules
 from irkit.judge.exercise import Exercise
 from irkit.judge.laws import Law
+from irkit.judge.question import Question
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -19,6 +20,7 @@ class Bug:
     link: str | None  # The upstream fix, if there is one.
     program: Callable[..., str]  # Writes illegal settings as they are, so that the verifier can explain them.
     defaults: dict[str, Any] = field(default_factory=dict)  # Settings of `program` that show the bug.
+    question: Question | None = None  # The prediction in its lesson.
     exercise: Exercise
     stretch: Exercise | None = None
     test_solution: str | None = None  # A FileCheck test that fails with the bug and passes with the fix.

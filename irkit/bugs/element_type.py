@@ -28,6 +28,7 @@ from irkit.ir import (
 from irkit.judge.exercise import Case, rule_exercise
 from irkit.judge.guard import Returns
 from irkit.judge.laws import Law
+from irkit.judge.question import Option, Question
 from irkit.passes import Rewriter, empty_tensors
 
 
@@ -113,6 +114,25 @@ BUG = Bug(
     link="https://github.com/llvm/llvm-project/pull/96998",
     program=program,
     defaults=DEFAULTS,
+    question=Question(
+        "The pass wants the fill to write straight into the copy's destination, which holds `f32`. It bridges the two "
+        "types with a `tensor.cast`. What happens?",
+        (
+            Option(
+                "It works: the cast converts the elements, as `astype` would",
+                "In NumPy and in C, a cast converts. In MLIR `tensor.cast` never does. Here it is the copy that converts.",
+            ),
+            Option(
+                "The numbers are garbage: the cast reinterprets the bits, as `view` would",
+                "That would be `tensor.bitcast`, and it needs equal widths. A `tensor.cast` keeps the element type.",
+            ),
+            Option(
+                "The verifier refuses the cast",
+                "No tensor has both element types. See whose line the error points at.",
+                is_right=True,
+            ),
+        ),
+    ),
     exercise=rule_exercise(
         "element-type",
         seam=empty_tensors.replacement_for_empty,

@@ -25,6 +25,7 @@ from irkit.ir import (
 from irkit.judge.exercise import Case, rule_exercise
 from irkit.judge.guard import Returns
 from irkit.judge.laws import Law
+from irkit.judge.question import Option, Question
 from irkit.judge.signatures import forgotten
 from irkit.passes import bufferize
 
@@ -111,6 +112,28 @@ BUG = Bug(
     link="https://github.com/llvm/llvm-project/pull/189249",
     program=program,
     defaults=DEFAULTS,
+    question=Question(
+        "This function ends in a cast too, and the clean-up strips it. Who notices?",
+        (
+            Option(
+                "The verifier: the `return` no longer matches the signature",
+                "It would, if the signature stayed. But updating the signature is the whole point of the clean-up.",
+            ),
+            Option(
+                "A test that compares numbers: the function returns other data",
+                "A cast moves no data, so the very same buffer comes back, with or without it.",
+            ),
+            Option(
+                "There is nothing to notice: the source of a cast always knows more",
+                "Only if the cast forgets. This one asserts, and what it asserts was in the signature.",
+            ),
+            Option(
+                "Nobody, until a caller needs the rank",
+                "The output verifies and computes the same. It just promises less than the input did.",
+                is_right=True,
+            ),
+        ),
+    ),
     exercise=exercise(
         "ranked-return",
         may_forget_sizes=True,

@@ -12,6 +12,7 @@ from irkit.dialects.memref import CastOp, TransposeOp
 from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, commas, f32, parse_type
 from irkit.judge.exercise import Case, rule_exercise
 from irkit.judge.laws import Law
+from irkit.judge.question import Option, Question
 from irkit.passes import Outcome, Rewriter, declined, memref_folds
 
 
@@ -108,6 +109,28 @@ BUG = Bug(
     link="https://github.com/llvm/llvm-project/pull/79809",
     program=program,
     defaults=DEFAULTS,
+    question=Question(
+        "A fold makes the transpose read `%image` directly, and changes nothing else. What happens?",
+        (
+            Option(
+                "Nothing can happen: a fold cannot change its own op",
+                "It can. Besides a value or a constant, a fold may answer by editing its op in place.",
+            ),
+            Option(
+                "All is well: the cast only forgot, so skipping it loses nothing",
+                "True for a load, whose result is an `f32` whatever it reads from. But look at what the transpose returns.",
+            ),
+            Option(
+                "The result's type follows by itself, and gets the exact sizes",
+                "A type is worked out once, when its op is built, and is then only stored. Nothing updates it.",
+            ),
+            Option(
+                "The program no longer verifies",
+                "The result type was worked out from the old operand, and the verifier works it out from the new one.",
+                is_right=True,
+            ),
+        ),
+    ),
     exercise=exercise(
         "transpose-cast",
         job=None,

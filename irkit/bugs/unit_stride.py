@@ -90,6 +90,24 @@ BUG = Bug(
     link="https://github.com/llvm/llvm-project/pull/179313",
     program=program,
     defaults=DEFAULTS,
+    question=Question(
+        "The two types disagree about the first stride. Which of the two casts should the verifier accept?",
+        (
+            Option(
+                "Neither: two different strides cannot both be true",
+                "They can, if the stride is never used. A view of both types has one row, so the row index is always 0.",
+            ),
+            Option(
+                "Only `%there`, whose source is known to have one row",
+                "The faulty rule agrees with you. But `%back` asserts that there is one row, and a cast may assert.",
+            ),
+            Option(
+                "Both",
+                "A cast is legal when some view has both types. That question has no direction.",
+                is_right=True,
+            ),
+        ),
+    ),
     exercise=Exercise(
         "unit-stride",
         solution=layouts.strides_compatible,

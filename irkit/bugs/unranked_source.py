@@ -12,6 +12,7 @@ from irkit.ir import DYNAMIC, ModuleOp, RankedTensorType, TensorType, UnrankedTe
 from irkit.judge.exercise import Case, rule_exercise
 from irkit.judge.guard import Returns
 from irkit.judge.laws import Law
+from irkit.judge.question import Option, Question
 from irkit.passes import linalg_folds
 
 
@@ -115,6 +116,29 @@ BUG = Bug(
     link="https://reviews.llvm.org/D137775",
     program=program,
     defaults=DEFAULTS,
+    question=Question(
+        "The pattern reaches `%x`, sees that a cast defines it, and asks the cast's source for its shape. What does it get?",
+        (
+            Option(
+                "`?x?`: a matmul's operand always has two dimensions",
+                "That is the type of `%x`, the cast's result. The pattern has stepped past it, to `%input`, and the "
+                "matmul promises nothing about that type.",
+            ),
+            Option(
+                "`?x?`: unranked is the same as unknown everywhere",
+                "`?x?` still says that there are two dimensions. `*` does not say how many there are.",
+            ),
+            Option(
+                "An empty shape, so it learns nothing and goes on",
+                "An empty shape is a fact too: it says rank 0, a single element. `*` says less than that.",
+            ),
+            Option(
+                "There is no shape to get",
+                "An unranked type is another class, with no `shape` at all. Code that assumes one has a bug.",
+                is_right=True,
+            ),
+        ),
+    ),
     exercise=rule_exercise(
         "unranked-source",
         seam=linalg_folds.static_loop_sizes,
