@@ -13,6 +13,7 @@ from irkit.judge.exercise import Case, Exercise
 from irkit.judge.geometry import Geometry, admits
 from irkit.judge.guard import Returns
 from irkit.judge.laws import Failure, Law
+from irkit.judge.question import Option, Question
 
 
 def strides_compatible(a: MemRefType, b: MemRefType) -> bool:
