@@ -1,5 +1,6 @@
 """`irkit-opt`: read MLIR, run passes on it, and print it, as `mlir-opt` does."""
 
+import atexit
 import gc
 import re
 import sys
@@ -76,6 +77,7 @@ def dispatch(words: list[str]) -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
-    if argv is None:
-        gc.disable()  # Nearly all of the IR lives until the process ends, so searching it for garbage is wasted.
+    if argv is None:  # Nearly all of the IR lives until the process ends, so searching it for garbage is wasted.
+        gc.disable()
+        atexit.register(gc.freeze)
     return run_command("irkit-opt", lambda: dispatch(sys.argv[1:] if argv is None else argv))

@@ -43,7 +43,7 @@ class ConstantOp(Operation):
         return int(attribute) if isinstance(attribute, int) else getattr(attribute, "value", None)
 
     @property
-    def result_name(self) -> str:  # type: ignore[override]
+    def result_name(self) -> str:
         type = self.result.type
         if not isinstance(self.value, int):
             return "cst"

@@ -74,6 +74,8 @@ class MaterializeInDestinationOp(Operation):
 
     def verify(self, rules: Rules) -> None:
         source, dest = self.source.type, self.dest.type
+        if source.element_type != dest.element_type:
+            raise self.op_error("failed to verify that all of {source, dest} have same element type")
         if isinstance(dest, TensorType):
             if len(self.results) != 1:
                 raise self.op_error("tensor 'dest' implies exactly one tensor result")

@@ -1,7 +1,7 @@
 """The func dialect: functions, calls and returns."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from irkit.ir import (
     Attribute,
@@ -41,11 +41,11 @@ class FuncOp(Operation):
 
     @property
     def sym_name(self) -> str:
-        return self.attributes["sym_name"]  # type: ignore[no-any-return]
+        return cast(str, self.attributes["sym_name"])
 
     @property
     def type(self) -> FunctionType:
-        return self.attributes["function_type"]  # type: ignore[no-any-return]
+        return cast(FunctionType, self.attributes["function_type"])
 
     @property
     def body(self) -> Block | None:
@@ -103,9 +103,8 @@ class FuncOp(Operation):
             text += f" -> ({annotated(self.type.results, self.attributes['res_attrs'])})"
         elif self.type.results:
             text += str(FunctionType((), self.type.results)).removeprefix("()")
-        if attributes := printer.attributes(self, *self.inherent[:-1]):
-            text += f" attributes{attributes}"
-        return f"{text} {printer.region(self.regions[0], entry_label=False)}" if self.body else text
+        attributes = printer.attributes(self, "sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs")
+        return f"{text} attributes{attributes}" if attributes else text
 
     def verify(self, rules: Rules) -> None:
         for name, kind in (("sym_name", str), ("function_type", FunctionType)):
@@ -168,7 +167,7 @@ class CallOp(Operation):
 
     @property
     def callee(self) -> str:
-        return self.attributes["callee"].name  # type: ignore[no-any-return]
+        return cast(SymbolRefAttr, self.attributes["callee"]).name
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

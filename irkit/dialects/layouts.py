@@ -9,6 +9,7 @@ from irkit.ir import (
     DYNAMIC,
     AffineMap,
     BaseMemRefType,
+    Dim,
     MemRefType,
     Rules,
     StridedLayout,
@@ -16,6 +17,7 @@ from irkit.ir import (
     compatible_shapes,
     row_major_strides,
 )
+from irkit.ir.limits import MAX_INT64
 
 
 def strides_compatible(a: MemRefType, b: MemRefType) -> bool:
@@ -51,7 +53,12 @@ def slice_type(source: MemRefType, slice: Slice) -> MemRefType:
     for start, stride in zip(static(slice.offsets), source.strides, strict=True):
         offset += start * stride
     strides = tuple(step * stride for step, stride in zip(static(slice.strides), source.strides, strict=True))
-    return replace(source, shape=static(slice.sizes), layout=StridedLayout(strides, offset))
+    layout = StridedLayout(tuple(map(_in_64_bits, strides)), _in_64_bits(offset))
+    return MemRefType(static(slice.sizes), source.element_type, layout, source.memory_space)
+
+
+def _in_64_bits(number: Dim) -> Dim:
+    return number if number is DYNAMIC or abs(number) <= MAX_INT64 else DYNAMIC
 
 
 def canonicalize_layout(type: MemRefType) -> MemRefType:

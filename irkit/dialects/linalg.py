@@ -7,16 +7,14 @@ the answer is a new tensor.
 from typing import ClassVar, Self
 
 from irkit.dialects.common import segment_sizes
-from irkit.dialects.linalg_body import body_of, can_convert
+from irkit.dialects.linalg_body import arithmetic, body_of, can_convert
 from irkit.ir import (
     DYNAMIC,
     AffineMap,
     Attribute,
     BaseMemRefType,
     Dim,
-    IndexType,
     OpaqueAttr,
-    OpaqueType,
     Operand,
     Operation,
     Parser,
@@ -37,6 +35,10 @@ UNSIGNED = OpaqueAttr("#linalg.type_fn<cast_unsigned>")
 
 def element_type(value: Value) -> Type:
     return value.type.element_type if isinstance(value.type, ShapedType) else value.type
+
+
+def op_names(regions: tuple[Region, ...]) -> list[str]:
+    return [op.name for region in regions for block in region.blocks for op in block]
 
 
 class LinalgOp(Operation):
@@ -100,15 +102,12 @@ class LinalgOp(Operation):
         types = [element_type(operand) for operand in self.operands]
         if len(types) != len(self.operand_fields) or not all(map(self._can_compute, types)):
             return False
-        given, usual = (
-            [op.name for r in rs for b in r.blocks for op in b] for rs in (self.regions, self.generic_regions())
-        )
-        self.regions = ()
-        return given == usual and super().adopt_generic()
+        given, self.regions = self.regions, ()
+        return op_names(given) == op_names(self.generic_regions()) and super().adopt_generic()
 
     def _can_compute(self, type: Type) -> bool:
         out = element_type(self.operands[-1])
-        return can_convert(type, out) and not (self.accumulates and isinstance(out, IndexType | OpaqueType))
+        return can_convert(type, out) and not (self.accumulates and arithmetic(out) is None)
 
     def verify(self, rules: Rules) -> None:
         outs, last = self.operands[-1], len(self.inputs)

@@ -11,7 +11,9 @@ def conversion(source: Type, target: Type, unsigned: bool = False) -> str | None
     match source, target:
         case (IntegerType(signedness="s" | "u"), _) | (_, IntegerType(signedness="s" | "u")):
             return None
-        case FloatType(), FloatType() if source.width != target.width:
+        case FloatType(), FloatType() if source.width == target.width:
+            return "arith.convertf"
+        case FloatType(), FloatType():
             return "arith.extf" if source.width < target.width else "arith.truncf"
         case IntegerType(), IntegerType():
             return f"arith.ext{sign}i" if source.width < target.width else "arith.trunci"
@@ -22,6 +24,15 @@ def conversion(source: Type, target: Type, unsigned: bool = False) -> str | None
         case IndexType(), IntegerType():
             return "arith.index_cast"
     return None
+
+
+def arithmetic(type: Type) -> tuple[str, str] | None:
+    """The ops that multiply and add elements of this type, if there are any."""
+    if isinstance(type, FloatType):
+        return "arith.mulf", "arith.addf"
+    if isinstance(type, IntegerType) and not type.signedness:
+        return ("arith.andi", "arith.ori") if type == i1 else ("arith.muli", "arith.addi")
+    return ("complex.mul", "complex.add") if type.text.startswith("complex<") else None
 
 
 def can_convert(source: Type, target: Type) -> bool:
@@ -41,10 +52,8 @@ def body_of(types: Sequence[Type], unsigned: bool) -> Region:
     for argument in block.arguments[:-1]:
         name = argument.type != out and conversion(argument.type, out, unsigned)
         values += emit(name, [argument], [out]) if name else [argument]
-    if len(values) == 2:
-        times, plus = (
-            ("mulf", "addf") if isinstance(out, FloatType) else ("andi", "ori") if out == i1 else ("muli", "addi")
-        )
-        values = emit(f"arith.{plus}", [block.arguments[-1], *emit(f"arith.{times}", values, [out])], [out])
+    if len(values) == 2 and (ops := arithmetic(out)):
+        times, plus = ops
+        values = emit(plus, [block.arguments[-1], *emit(times, values, [out])], [out])
     emit("linalg.yield", values, [])
     return Region([block])

@@ -1,7 +1,7 @@
 """The memref dialect: arrays as places. A memref is a view of a buffer, and several views may share one."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, cast
 
 from irkit.dialects.common import (
     CastLikeOp,
@@ -249,7 +249,7 @@ class TransposeOp(Operation):
 
     @property
     def permutation(self) -> tuple[int, ...]:
-        return self.attributes["permutation"].permutation  # type: ignore[no-any-return]
+        return cast(tuple[int, ...], self.attributes["permutation"].permutation)
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

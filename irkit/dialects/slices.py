@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self, TypeVar, cast
 
 from irkit.dialects.common import segment_sizes
 from irkit.ir import (
@@ -93,7 +93,7 @@ class SliceOp(Operation):
     @property
     def whole_type(self) -> RankedType:
         """The type of what is sliced."""
-        return self.operands[self.shaped_operands - 1].type  # type: ignore[no-any-return]
+        return cast(RankedType, self.operands[self.shaped_operands - 1].type)
 
     @property
     def operand_names(self) -> list[str]:

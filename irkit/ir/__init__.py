@@ -3,6 +3,7 @@
 from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import UNIT, Attribute, DenseArrayAttr, FloatAttr, IntegerAttr, OpaqueAttr, SymbolRefAttr
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
+from irkit.ir.collector import no_full_collections
 from irkit.ir.core import Block, Operation, Region, Use, Value
 from irkit.ir.diagnostics import Diagnostic, Location, ParseError, Source, VerificationError
 from irkit.ir.operands import Operand, Operands
@@ -45,6 +46,7 @@ from irkit.ir.types import (
 from irkit.ir.verifier import verifies, verify
 
 
+@no_full_collections()
 def parse(text: str | Source, rules: Rules = DEFAULT_RULES, *, allow_unregistered: bool = False) -> ModuleOp:
     """Read a program and verify it. Raises a `Diagnostic` that points at the line."""
     module = parse_unverified(text, allow_unregistered)

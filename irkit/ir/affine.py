@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from irkit.ir.limits import MAX_INT64
 from irkit.ir.types import DYNAMIC, Dim, Spelled, StridedLayout, commas
 
 
@@ -65,6 +66,8 @@ class AffineMap(Spelled):
                 elif re.fullmatch(r"d\d+", factor) and not dim:
                     dim = factor
                 else:
+                    return None
+                if isinstance(product, int) and abs(product) > MAX_INT64:
                     return None
             coefficients[dim] = coefficients.get(dim, 0) + product
         return StridedLayout(tuple(coefficients.get(f"d{d}", 0) for d in range(self.dims)), coefficients.get("", 0))

@@ -8,9 +8,12 @@ import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import copysign, inf, isfinite
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from irkit.ir.types import DYNAMIC, FloatType, Shape, Spelled, Type, bf16, commas, f16, f32, f64, i1
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 
 Attribute = bool | int | str | tuple[Any, ...] | dict[str, Any] | Spelled
 BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
@@ -20,6 +23,8 @@ DYNAMIC_AS_INT = -(2**63)  # How `?` is written inside an `array<i64: ...>`.
 
 @dataclass(frozen=True, repr=False)
 class IntegerAttr(Spelled):
+    """An integer of any type but i64."""
+
     value: int
     type: Type
 
@@ -40,31 +45,46 @@ class FloatAttr(Spelled):
             bits = int.from_bytes(struct.pack(FLOAT_FORMATS[type], value))
         except OverflowError:
             return cls.nearest(copysign(inf, value), type)
-        return cls((bits + 0x7FFF + (bits >> 16 & 1)) >> 16 if type == bf16 else bits, type)
+        if type == bf16:
+            bits = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16  # Round to nearest, and a tie to even.
+        return cls(bits, type)
 
     @property
     def value(self) -> float:
-        format = FLOAT_FORMATS[self.type]
-        return float(
-            *struct.unpack(format, self.bits.to_bytes(self.type.width // 8).ljust(4 * (self.type == bf16), b"\0"))
-        )
+        data = (self.bits << 16).to_bytes(4) if self.type == bf16 else self.bits.to_bytes(self.type.width // 8)
+        return float(*struct.unpack(FLOAT_FORMATS[self.type], data))
 
     def spell(self) -> str:
         """Six digits if they read back as the same number, else all the digits, else the bits."""
         if isfinite(self.value):
-            short = f"{self.value:.5e}".replace("e", "0e")
+            short = _rounded(self.value, 6)
             if FloatAttr.nearest(float(short), self.type) == self:
-                return f"{short} : {self.type}"
-            full = re.sub(r"(E[+-])0", r"\1", f"{self.value:.{17 if self.type == f64 else 9}G}")
-            if 0 < abs(self.value) < 1e-3 and "E" not in full:
-                full = f"{self.value:.{16 if self.type == f64 else 8}E}".replace("E-0", "E-")
-            if "." in full:
-                return f"{full} : {self.type}"
+                return f"{float(short):.6e} : {self.type}"
+            full = _rounded(self.value, 17 if self.type == f64 else 9)
+            digits = len(full.as_tuple().digits)
+            if not -4 < full.adjusted() < min(digits + 3, 17 if self.type == f64 else 9):
+                return f"{full:.{max(digits - 1, 1)}E} : {self.type}"
+            if "." in f"{full:f}":
+                return f"{full:f} : {self.type}"
         return f"0x{self.bits:0{self.type.width // 4}X} : {self.type}"
+
+
+def _rounded(value: float, digits: int) -> "Decimal":
+    """As LLVM rounds: it first cuts off the digits that a count of bits suggests are spare, often one too many."""
+    from decimal import ROUND_HALF_UP, Context, Decimal  # Few programs need it, and it is slow to import.
+
+    numerator, denominator = abs(value).as_integer_ratio()
+    places = denominator.bit_length() - 1
+    exact = numerator * 5**places
+    spare = max(0, exact.bit_length() - (digits * 196 + 58) // 59) * 59 // 196
+    cut = Decimal(f"{exact // 10**spare}e{spare - places}").copy_sign(Decimal.from_float(value))
+    return Context(digits, ROUND_HALF_UP).normalize(cut)
 
 
 @dataclass(frozen=True, repr=False)
 class DenseArrayAttr(Spelled):
+    """A list of integers, such as the static sizes of a slice."""
+
     type: Type
     values: Shape
 
@@ -75,6 +95,8 @@ class DenseArrayAttr(Spelled):
 
 @dataclass(frozen=True, repr=False)
 class SymbolRefAttr(Spelled):
+    """The name of a function, as a call gives it."""
+
     name: str
 
     def spell(self) -> str:

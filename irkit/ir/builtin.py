@@ -21,6 +21,7 @@ class ModuleOp(Operation):
     region_count = 1
     is_isolated = True
     has_effects = True
+    extra_fields = ("resources",)
     resources = ""  # The file's `{-# ... #-}` section, which holds large constants.
 
     @property
@@ -42,7 +43,7 @@ class ModuleOp(Operation):
     def print(self, printer: Printer) -> str:
         name = f" {SymbolRefAttr(self.attributes['sym_name'])}" if "sym_name" in self.attributes else ""
         attributes = printer.attributes(self, "sym_name")
-        return f"{name}{attributes and ' attributes'}{attributes} {printer.region(self.regions[0], entry_label=False)}"
+        return f"{name}{attributes and ' attributes'}{attributes}"
 
     def verify(self, rules: Rules) -> None:
         if len(self.regions[0].blocks) != 1:
@@ -63,4 +64,5 @@ class UnregisteredOp(Operation):
     """Any other op. It is kept as it was written, and passes assume that it can do anything."""
 
     has_effects = True
+    extra_fields = ("name", "properties")
     properties: Attribute | None = None  # What stood in `<...>`.

@@ -7,6 +7,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from irkit.ir.attributes import Attribute
+from irkit.ir.collector import no_full_collections
 from irkit.ir.diagnostics import Location, VerificationError
 from irkit.ir.rules import Rules
 from irkit.ir.types import Type
@@ -14,7 +15,7 @@ from irkit.ir.types import Type
 if TYPE_CHECKING:
     import typing_extensions
 
-    from irkit.ir.operands import Operand
+    from irkit.ir.operands import Field
     from irkit.ir.parser import Parser
     from irkit.ir.printer import Printer
 
@@ -69,14 +70,14 @@ class Operation:
     """One step of a program. Each kind of op is a subclass, with its syntax and its verifier."""
 
     name: str
-    result_name: ClassVar[str | None] = None  # What the printer calls the result: `%cast` rather than `%0`.
     inherent: ClassVar[tuple[str, ...]] = ()  # The attributes that are part of the op's meaning.
-    operand_fields: ClassVar[tuple[Operand[Any], ...]] = ()
+    operand_fields: ClassVar[tuple[Field[Any], ...]] = ()
     result_kinds: ClassVar[tuple[type[Type], ...] | None] = ()  # None: any number of results, of any type.
     region_count: ClassVar[int] = 0
     is_terminator: ClassVar[bool] = False
     is_isolated: ClassVar[bool] = False  # Its regions see no value from outside.
     is_ordered: ClassVar[bool] = False  # In its regions a definition comes before its uses.
+    extra_fields: ClassVar[tuple[str, ...]] = ()  # Python attributes that a subclass adds, for `clone` to carry.
 
     successors: tuple[Block, ...] = ()
     location: Location | None = None
@@ -153,24 +154,25 @@ class Operation:
         types = [result.type for result in self.results] if result_types is None else result_types
         return self.create(operands, types, self.attributes)
 
+    @no_full_collections()
     def clone(self) -> Self:
         """A deep copy that shares nothing mutable with the original."""
-        copies: dict[Any, Any] = {}
-        copy = self._copy(copies)
-        for op in copy.walk():  # Link only now: in some regions a use comes before its definition.
+        copies: dict[Any, Any] = {}  # Of each value and block.
+        unlinked: list[Operation] = []
+        copy = self._copy(copies, unlinked)
+        for op in unlinked:  # These refer to something further down, or outside.
             op.operands = [copies.get(operand, operand) for operand in op.operands]
-            if op.successors:
-                op.successors = tuple(copies[block] for block in op.successors)
-            if op.block:
-                op._link_uses()
+            op.successors = tuple(copies.get(block, block) for block in op.successors)
+            op._link_uses()
         return copy
 
-    def _copy(self, copies: dict[Any, Any]) -> Self:
-        op = self.__class__.__new__(self.__class__)
-        vars(op).update(vars(self), block=None, previous=None, next=None, attributes=dict(self.attributes))
-        op.results = [copies.setdefault(old, Value(old.type, op, old.name)) for old in self.results]
-        if self.regions:
-            op.regions = tuple(Region((block._copy(copies) for block in r.blocks), op) for r in self.regions)
+    def _copy(self, copies: dict[Any, Any], unlinked: list[Operation]) -> Self:
+        regions = [Region(block._copy(copies, unlinked) for block in region.blocks) for region in self.regions]
+        op = self.create(self.operands, (), self.attributes, regions)
+        op.id, op.location, op.successors = self.id, self.location, self.successors
+        op.results = _copy_values(self.results, op, copies)
+        for field in self.extra_fields:
+            setattr(op, field, getattr(self, field))
         return op
 
     def _link_uses(self) -> None:
@@ -196,6 +198,7 @@ class Operation:
         raise NotImplementedError
 
     def print(self, printer: Printer) -> str:
+        """The text between the op's name and its region, if it has one."""
         raise NotImplementedError
 
     def verify(self, rules: Rules) -> None:
@@ -203,6 +206,11 @@ class Operation:
 
     def verify_symbol_uses(self, symbols: Mapping[str, Operation]) -> None:
         """Raise unless the op agrees with the functions that it names."""
+
+    @property
+    def result_name(self) -> str | None:
+        """What the printer calls the result: `%cast` rather than `%0`."""
+        return None
 
     @property
     def has_effects(self) -> bool:
@@ -266,12 +274,22 @@ class Block:
         else:
             self.last = left
 
-    def _copy(self, copies: dict[Any, Any]) -> Block:
+    def _copy(self, copies: dict[Any, Any], unlinked: list[Operation]) -> Block:
         block = copies[self] = Block()
-        block.arguments = [copies.setdefault(old, Value(old.type, block, old.name)) for old in self.arguments]
+        block.arguments = _copy_values(self.arguments, block, copies)
         for op in self:
-            block._splice(op._copy(copies), None)
+            copy = op._copy(copies, unlinked)
+            if op.successors or not all(map(copies.__contains__, op.operands)):
+                block._splice(copy, None)
+                unlinked.append(copy)
+            else:
+                copy.operands[:] = map(copies.__getitem__, op.operands)
+                block.insert(copy)
         return block
+
+
+def _copy_values(values: list[Value], owner: Operation | Block, copies: dict[Any, Any]) -> list[Value]:
+    return [copies.setdefault(old, Value(old.type, owner, old.name)) for old in values]
 
 
 class Region:

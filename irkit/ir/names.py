@@ -1,7 +1,6 @@
 """Choosing a name for each value and block, by MLIR's scheme: `%arg0`, `%0`, `%cast`, `%cast_0`."""
 
 from collections import Counter
-from itertools import chain
 
 from irkit.ir.core import Block, Operation, Region, Value
 
@@ -11,50 +10,58 @@ class Names:
         self.generic, self.keep_names = generic, keep_names
         self.values: dict[Value, str] = {}
         self.blocks: dict[Block, str] = {}
-        self._taken: set[str] = set()
-        self._regions: dict[Operation, tuple[Region, ...]] = {}
-        counters = Counter[str]()
+        self.regions: dict[Operation, tuple[Region, ...]] = {}  # As printed: generic form shows more of them.
+        self._in_scope: set[str] = set()
+        counters = Counter[str]()  # The next number for "arg", for plain numbers and for a "clash".
         if root.results:
-            self._name_group(root.results, self._wanted(root), "", counters)
-        for region in self.regions(root):
-            self._name_region(region, counters)
+            self._name(root.results, counters)
+        self._name_inside(root, counters)
 
-    def regions(self, op: Operation) -> tuple[Region, ...]:
-        if not self.generic:
-            return op.regions
-        if op not in self._regions:
-            self._regions[op] = op.generic_regions()
-        return self._regions[op]
-
-    def _wanted(self, op: Operation) -> str | None:
-        return None if self.generic else op.result_name
+    def _name_inside(self, op: Operation, counters: Counter[str]) -> None:
+        if regions := op.generic_regions() if self.generic else op.regions:
+            self.regions[op] = regions
+        for region in reversed(regions):
+            # In custom form, sibling regions reuse the same numbers.
+            self._name_region(region, counters if self.generic else counters.copy())
 
     def _name_region(self, region: Region, counters: Counter[str]) -> None:
-        if not self.generic:
-            counters = counters.copy()  # Sibling regions reuse the same numbers.
-        groups: list[tuple[list[Value], str | None, str]] = []
+        """First the region's own values, and then those of the regions inside it."""
+        groups: list[list[Value]] = []  # The results of one op share a name.
+        ops: list[Operation] = []
         for number, block in enumerate(region.blocks):
             self.blocks[block] = f"^bb{number}"
-            groups += [([argument], None, "" if number else "arg") for argument in block.arguments]
-            groups += [(op.results, self._wanted(op), "") for op in block if op.results]
+            groups += ([argument] for argument in block.arguments)
+            for op in block:
+                if op.results:
+                    groups.append(op.results)
+                if op.regions or self.generic:
+                    ops.append(op)
         if self.keep_names:  # The source's names go first, so that a new value never takes one.
-            groups.sort(key=lambda group: group[0][0].name is None)
-        names = [self._name_group(*group, counters) for group in groups]
-        for op in reversed(list(chain.from_iterable(region.blocks))):
-            for inner in reversed(self.regions(op)):
-                self._name_region(inner, counters)
-        self._taken.difference_update(names)
+            groups.sort(key=lambda group: group[0].name is None)
+        names = [self._name(group, counters) for group in groups]
+        for op in reversed(ops):
+            self._name_inside(op, counters)
+        self._in_scope.difference_update(names)
 
-    def _name_group(self, values: list[Value], wanted: str | None, prefix: str, counters: Counter[str]) -> str:
-        """Name the results of one op, or one argument."""
-        if self.keep_names and values[0].name:
-            wanted = values[0].name.partition("#")[0]
-        name = wanted
-        while name is None or name in self._taken:
-            stem, counter = (f"{wanted}_", "clash") if wanted and not wanted.isdecimal() else (prefix, prefix)
+    def _name(self, group: list[Value], counters: Counter[str]) -> str:
+        name = wanted = self._wanted(group[0])
+        while name is None or name in self._in_scope:
+            if wanted and not wanted.isdecimal():
+                stem, counter = f"{wanted}_", "clash"
+            else:
+                stem = counter = "arg" if _is_entry_argument(group[0]) else ""
             name = f"{stem}{counters[counter]}"
             counters[counter] += 1
-        for number, value in enumerate(values):
-            self._taken.add(name)
-            self.values[value] = f"%{name}#{number}" if len(values) > 1 else f"%{name}"
+        self._in_scope.add(name)
+        for number, value in enumerate(group):
+            self.values[value] = f"%{name}#{number}" if len(group) > 1 else f"%{name}"
         return name
+
+    def _wanted(self, value: Value) -> str | None:
+        if self.keep_names and value.name:
+            return value.name.partition("#")[0]
+        return None if self.generic or isinstance(value.owner, Block) else value.owner.result_name
+
+
+def _is_entry_argument(value: Value) -> bool:
+    return isinstance(block := value.owner, Block) and block.region is not None and block is block.region.blocks[0]

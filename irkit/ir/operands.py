@@ -1,6 +1,6 @@
 """Names for an op's operands: `source = Operand(0, TensorType)` makes `op.source` its first, a tensor."""
 
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from irkit.ir.core import Operation, Value
 from irkit.ir.types import Type
@@ -8,7 +8,9 @@ from irkit.ir.types import Type
 T = TypeVar("T", bound=Type)
 
 
-class Operand(Generic[T]):
+class Field(Generic[T]):
+    """Where an operand is, and what kind of type it must have."""
+
     variadic = False
 
     def __init__(self, position: int, kind: type[T]) -> None:
@@ -18,19 +20,21 @@ class Operand(Generic[T]):
         self.name = name
         owner.operand_fields = tuple(sorted((*owner.operand_fields, self), key=lambda field: field.position))
 
-    def __get__(self, op: Operation, owner: object) -> Value[T]:
-        return op.operands[self.position]
-
     def __set__(self, op: Operation, value: object) -> None:
         raise AttributeError(f"to change `{self.name}`, call rewriter.set_operand(op, {self.position}, value)")
 
 
-class Operands(Operand[T]):
+class Operand(Field[T]):
+    def __get__(self, op: Operation, owner: object) -> Value[T]:
+        return op.operands[self.position]
+
+
+class Operands(Field[T]):
     """All the operands from a position on."""
 
     variadic = True
 
-    def __get__(self, op: Operation, owner: object) -> list[Value[T]]:  # type: ignore[override]
+    def __get__(self, op: Operation, owner: object) -> list[Value[T]]:
         return op.operands[self.position :]
 
 
@@ -42,7 +46,7 @@ def verify_signature(op: Operation) -> None:
         raise op.op_error(f"requires 0 successors but found {len(op.successors)}")
     if op.result_kinds is not None and len(op.results) != len(op.result_kinds):
         raise op.op_error("requires one result" if op.result_kinds else "requires zero results")
-    fields: tuple[Operand[Any], ...] = op.operand_fields
+    fields = op.operand_fields
     variadic = bool(fields) and fields[-1].variadic
     needed, found = len(fields) - variadic, len(op.operands)
     if found < needed or (found > needed and not variadic):

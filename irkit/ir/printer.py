@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from irkit.ir.attributes import Attribute, format_attribute, format_dictionary, quote
+from irkit.ir.attributes import format_attribute, format_dictionary, quote
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
+from irkit.ir.collector import no_full_collections
 from irkit.ir.core import Block, Operation, Region, Value
 from irkit.ir.names import Names
 from irkit.ir.types import FunctionType, commas
@@ -13,7 +14,7 @@ class Printer:
     def __init__(self, root: Operation, generic: bool = False, keep_names: bool = False) -> None:
         self.generic = generic
         self.names = Names(root, generic, keep_names)
-        self.indent = ""
+        self.parts: list[str] = []
 
     def name(self, value: Value) -> str:
         return self.names.values.get(value) or f"%{value.name or '_'}"
@@ -28,14 +29,20 @@ class Printer:
         rest = op.attributes and {name: value for name, value in op.attributes.items() if name not in shown_elsewhere}
         return f" {format_dictionary(rest)}" if rest else ""
 
-    def operation(self, op: Operation) -> str:
-        results = ""
+    def write(self, op: Operation, indent: str = "") -> None:
+        """Add the text of `op` to `parts`."""
+        start = indent
         if op.results:
             count = f":{len(op.results)}" if len(op.results) > 1 else ""
-            results = f"{self.name(op.results[0]).partition('#')[0]}{count} = "
+            start += f"{self.name(op.results[0]).partition('#')[0]}{count} = "
         if self.generic or isinstance(op, UnregisteredOp):
-            return results + self._generic(op)
-        return results + self._short_name(op) + op.print(self)
+            self._write_generic(op, start, indent)
+        elif op.regions and op.regions[0].blocks:
+            self.parts.append(f"{start}{self._short_name(op)}{op.print(self)} ")
+            self._write_region(op.regions[0], indent, entry_label=False)
+            self.parts.append("\n")
+        else:
+            self.parts.append(f"{start}{self._short_name(op)}{op.print(self)}\n")
 
     def _short_name(self, op: Operation) -> str:
         """A module or a function lends its dialect to the ops directly inside it."""
@@ -43,32 +50,35 @@ class Printer:
             return op.name
         return op.name.removeprefix("func." if op.parent and op.parent.name == "func.func" else "builtin.")
 
-    def _generic(self, op: Operation) -> str:
-        attributes = dict(op.generic_attributes())
-        inherent = {name: attributes.pop(name) for name in (*op.inherent, "operandSegmentSizes") if name in attributes}
-        properties: Attribute | None = inherent or None
+    def _write_generic(self, op: Operation, start: str, indent: str) -> None:
         if isinstance(op, UnregisteredOp):
             attributes, properties = op.attributes, op.properties
-        text = f"{quote(op.name)}({self.list(op.operands)})"
+        else:
+            attributes = dict(op.generic_attributes())
+            inherent = (name for name in (*op.inherent, "operandSegmentSizes") if name in attributes)
+            properties = {name: attributes.pop(name) for name in inherent} or None
+        self.parts.append(f"{start}{quote(op.name)}({self.list(op.operands)})")
         if op.successors:
-            text += f"[{commas(self.names.blocks.get(block, '^_') for block in op.successors)}]"
+            self.parts.append(f"[{commas(self.names.blocks.get(block, '^_') for block in op.successors)}]")
         if properties is not None:
-            text += f" <{format_attribute(properties)}>"
-        if regions := self.names.regions(op):
-            text += f" ({commas(map(self.region, regions))})"
+            self.parts.append(f" <{format_attribute(properties)}>")
+        if regions := self.names.regions.get(op):
+            for number, region in enumerate(regions):
+                self.parts.append(", " if number else " (")
+                self._write_region(region, indent)
+            self.parts.append(")")
         if attributes:
-            text += f" {format_dictionary(attributes)}"
-        return f"{text} : {signature(op)}"
+            self.parts.append(f" {format_dictionary(attributes)}")
+        self.parts.append(f" : {signature(op)}\n")
 
-    def region(self, region: Region, entry_label: bool = True) -> str:
-        outer, lines = self.indent, ["{"]
-        self.indent += "  "
+    def _write_region(self, region: Region, indent: str, entry_label: bool = True) -> None:
+        self.parts.append("{\n")
         for number, block in enumerate(region.blocks):
             if number or (entry_label and (block.arguments or not block.first)):
-                lines.append(outer + self._label(block))
-            lines += [self.indent + self.operation(op) for op in block]
-        self.indent = outer
-        return "\n".join([*lines, outer + "}"])
+                self.parts.append(f"{indent}{self._label(block)}\n")
+            for op in block:
+                self.write(op, indent + "  ")
+        self.parts.append(indent + "}")
 
     def _label(self, block: Block) -> str:
         arguments = commas(f"{self.name(argument)}: {argument.type}" for argument in block.arguments)
@@ -79,7 +89,11 @@ def signature(op: Operation) -> FunctionType:
     return FunctionType(tuple(value.type for value in op.operands), tuple(value.type for value in op.results))
 
 
+@no_full_collections()
 def print_ir(op: Operation, *, generic: bool = False, keep_names: bool = False) -> str:
     """The text of `op`. MLIR renames every value as it prints; `keep_names` keeps the names of the source text."""
-    text = Printer(op, generic, keep_names).operation(op) + "\n"
-    return f"{text}\n{op.resources}" if isinstance(op, ModuleOp) and op.resources else text
+    printer = Printer(op, generic, keep_names)
+    printer.write(op)
+    if isinstance(op, ModuleOp) and op.resources:
+        printer.parts.append(f"\n{op.resources}")
+    return "".join(printer.parts)

@@ -13,6 +13,7 @@ T = TypeVar("T")
 SPACE = re.compile(r"\s*+(?://[^\n\r]*+\s*+)*+")
 STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+)")
+BRACKET = rf'{STRING.pattern}|->|>=(?=\s*-?\d)|[<>()\[\]{{}}"]'  # Or text in which a bracket does not count.
 ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
@@ -25,7 +26,8 @@ class Scanner:
         self.move_to(0)
 
     def move_to(self, position: int) -> None:
-        self.position = SPACE.match(self.text, position).end()  # type: ignore[union-attr]
+        space = SPACE.match(self.text, position)
+        self.position = space.end() if space else position
 
     def error(self, message: str, position: int | None = None) -> ParseError:
         return ParseError(message, Location(self.source, self.position if position is None else position))
@@ -130,7 +132,7 @@ class Scanner:
     def balanced(self) -> str:
         """The raw text from an opening bracket to its partner."""
         start, expected = self.position, []
-        for found in re.compile(rf"{STRING.pattern}|->|>=(?=\s*-?\d)|[<>()\[\]{{}}]").finditer(self.text, start):
+        for found in re.compile(BRACKET).finditer(self.text, start):
             if found[0] in CLOSERS:
                 expected.append(CLOSERS[found[0]])
             elif len(found[0]) == 1 and found[0] != expected.pop():

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from typing import Final, Self
+from typing import Any, Final, Self, cast
 
 
 class Dynamic(Enum):
@@ -55,6 +55,8 @@ class Type(Spelled):
 
 @dataclass(frozen=True, repr=False)
 class IntegerType(Type):
+    """Bits with no sign of their own, unless it says otherwise: each op decides how to read them."""
+
     width: int
     signedness: str = ""  # "s", "u", or "" for signless.
 
@@ -64,6 +66,8 @@ class IntegerType(Type):
 
 @dataclass(frozen=True, repr=False)
 class FloatType(Type):
+    """The name tells apart formats of one width, such as f16 and bf16."""
+
     name: str
     width: int
 
@@ -73,6 +77,8 @@ class FloatType(Type):
 
 @dataclass(frozen=True, repr=False)
 class IndexType(Type):
+    """The integer type of sizes, offsets and indices."""
+
     description = "index"
 
     def spell(self) -> str:
@@ -86,6 +92,8 @@ index = IndexType()
 
 @dataclass(frozen=True, repr=False)
 class FunctionType(Type):
+    """What a function takes, and what it returns."""
+
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
 
@@ -126,7 +134,7 @@ class RankedType(ShapedType):
 
     def with_shape(self, shape: Iterable[Dim]) -> Self:
         """The same type with other sizes: its element type, encoding, layout and memory space survive."""
-        return replace(self, shape=tuple(shape))  # type: ignore[type-var]
+        return cast(Self, replace(cast(Any, self), shape=tuple(shape)))
 
 
 class TensorType(ShapedType):
@@ -149,6 +157,8 @@ def _shaped(keyword: str, shape: Iterable[object], element_type: Type, *extras: 
 
 @dataclass(frozen=True, repr=False)
 class RankedTensorType(RankedType, TensorType):
+    """`tensor<2x?xf32>`. An encoding is a note on how it is stored, which irkit only carries along."""
+
     description = "ranked tensor of any type values"
     shape: Shape
     element_type: Type
@@ -160,6 +170,8 @@ class RankedTensorType(RankedType, TensorType):
 
 @dataclass(frozen=True, repr=False)
 class UnrankedTensorType(TensorType):
+    """`tensor<*xf32>`: any shape, of any rank."""
+
     element_type: Type
 
     def spell(self) -> str:
@@ -189,6 +201,8 @@ def row_major_strides(shape: Shape) -> Shape:
 
 @dataclass(frozen=True, repr=False)
 class MemRefType(RankedType, BaseMemRefType):
+    """`memref<2x?xf32, strided<[8, 1]>>`: a shape, and where each element is in the buffer."""
+
     description = "memref of any type values"
     shape: Shape
     element_type: Type
@@ -216,6 +230,8 @@ class MemRefType(RankedType, BaseMemRefType):
 
 @dataclass(frozen=True, repr=False)
 class UnrankedMemRefType(BaseMemRefType):
+    """`memref<*xf32>`: any shape and any layout."""
+
     element_type: Type
     memory_space: int | Spelled | None = None
 

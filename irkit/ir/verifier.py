@@ -32,12 +32,13 @@ def _verify(op: Operation, rules: Rules, visible: set[Value]) -> None:
 
 
 def _verify_region(region: Region, ordered: bool, rules: Rules, visible: set[Value]) -> None:
-    defined = [value for block in region.blocks for value in (*block.arguments, *_results(block))]
-    visible.update(defined)
+    if not ordered or len(region.blocks) > 1:  # irkit does not work out which block dominates which.
+        visible.update(*map(_values, region.blocks))
     errors: list[VerificationError] = []
     for block in region.blocks:
-        if ordered:
-            visible.difference_update(_results(block))
+        if ordered and visible:
+            visible.difference_update(_values(block))
+        visible.update(block.arguments)
         for op in block:
             try:
                 _verify(op, rules, visible)
@@ -47,7 +48,7 @@ def _verify_region(region: Region, ordered: bool, rules: Rules, visible: set[Val
                 errors += [error]  # Like MLIR, go on to the next function.
             if op.next and (op.is_terminator or op.successors):
                 raise op.op_error("must be the last operation in the parent block")
-            if region.blocks[0] in op.successors:
+            if op.successors and region.blocks[0] in op.successors:
                 raise op.error("entry block of region may not have predecessors")
             if not visible.issuperset(op.operands):
                 number = next(number for number, operand in enumerate(op.operands) if operand not in visible)
@@ -55,14 +56,15 @@ def _verify_region(region: Region, ordered: bool, rules: Rules, visible: set[Val
             visible.update(op.results)
         if ordered and region.owner:
             _verify_terminator(block, region.owner)
-    visible.difference_update(defined)
+    if region.owner and not region.owner.is_isolated:
+        visible.difference_update(*map(_values, region.blocks))
     if errors:
         errors[0].others += errors[1:]
         raise errors[0]
 
 
-def _results(block: Block) -> list[Value]:
-    return [result for op in block for result in op.results]
+def _values(block: Block) -> list[Value]:
+    return [*block.arguments, *(result for op in block for result in op.results)]
 
 
 def _verify_terminator(block: Block, owner: Operation) -> None:

@@ -6,25 +6,29 @@ from irkit.dialects.layouts import are_cast_compatible
 from irkit.dialects.slices import dynamic
 from irkit.ir import (
     DYNAMIC,
+    BaseMemRefType,
     MemRefType,
     RankedTensorType,
     StridedLayout,
+    TensorType,
     Type,
     UnrankedMemRefType,
-    UnrankedTensorType,
     Value,
 )
+from irkit.ir.types import Spelled
 from irkit.passes.rewriter import Rewriter
 
 ALIGNMENT = 64
 
 
-def buffer_type(type: Type, identity_layout: bool = False) -> Type:
+def buffer_type(
+    type: TensorType, identity_layout: bool = False, memory_space: int | Spelled | None = None
+) -> BaseMemRefType:
     """The memref for a tensor of which nothing else is known. By default it admits every layout."""
-    if isinstance(type, RankedTensorType):
-        layout = None if identity_layout else StridedLayout((DYNAMIC,) * type.rank, DYNAMIC)
-        return MemRefType(type.shape, type.element_type, layout)
-    return UnrankedMemRefType(type.element_type) if isinstance(type, UnrankedTensorType) else type
+    if not isinstance(type, RankedTensorType):
+        return UnrankedMemRefType(type.element_type, memory_space)
+    layout = None if identity_layout else StridedLayout((DYNAMIC,) * type.rank, DYNAMIC)
+    return MemRefType(type.shape, type.element_type, layout, memory_space)
 
 
 def dynamic_sizes(buffer: Value, type: MemRefType, rewriter: Rewriter) -> list[Value]:

@@ -26,7 +26,7 @@ FOLDS: RuleTable = {
     memref.DimOp: [
         tensor_folds.fold_static_dim,
         memref_folds.fold_dim_of_alloc_or_subview,
-        memref_folds.fold_memref_cast,
+        memref_folds.fold_dim_of_memref_cast,
     ],
     memref.SubViewOp: [memref_folds.fold_whole_subview],
     memref.TransposeOp: [

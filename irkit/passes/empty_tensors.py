@@ -21,23 +21,36 @@ class Elimination:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.position: dict[object, int] = {op: number for number, op in enumerate(block)}
+        self.positions: dict[Operation | Block, int] = {op: number for number, op in enumerate(block)}
         self.shortcut: dict[Use, Use] = {}  # Where an earlier search ended, so that no chain is walked twice.
+
+    def defined_at(self, value: Value) -> int:
+        return self.positions.get(value.owner, -1)
 
     def find_empty(self, use: Use) -> Use | None:
         """Follow a tensor back through the ops that reuse its buffer, to the use of a `tensor.empty`."""
         path = []
-        while (
-            further := self.shortcut.get(use) or equivalent_operand(use.value)
-        ) and further.owner.block is self.block:
+        while further := self.shortcut.get(use) or equivalent_operand(use.value):
+            if further.owner.block is not self.block:
+                break
             path.append(use)
             use = further
         self.shortcut.update(dict.fromkeys(path, use))
         return use if use.value.producer(tensor.EmptyOp) else None
 
+    def insertion_point(self, empty: Value, last_needed: Value) -> Operation:
+        """New ops go where the empty tensor is, or else as soon as all that they need exists."""
+        needed = last_needed.producer(Operation)
+        if self.defined_at(empty) > self.defined_at(last_needed):
+            place = empty.producer(Operation)
+        else:
+            place = needed.next if needed and needed.block is self.block else self.block.first
+        assert place
+        return place
+
     def eliminate_empty_tensor(self, op: Operation, rewriter: Rewriter) -> Outcome:
         """If what `op` inserts was computed in an empty tensor, compute it in the destination instead."""
-        source, dest, *slice_values = op.operands
+        source, dest = op.operands[:2]
         if not op.results or not (use := self.find_empty(Use(op, 0))):
             return declined("the source was not computed in a tensor.empty")
         empty, is_slice = use.value, isinstance(op, tensor.InsertSliceOp)
@@ -45,23 +58,18 @@ class Elimination:
             return declined("it is already computed in the destination")
         if not compatible_shapes(empty.type, source.type if is_slice else dest.type):
             return declined("the shapes contradict each other")
-        needed_at = max(self.position.get(value.owner, -1) for value in (dest, *slice_values))
-        if needed_at >= self.position[use.owner]:
+        last_needed = max(op.operands[1:], key=self.defined_at)
+        if self.defined_at(last_needed) >= self.positions.get(use.owner, -1):
             return declined("the destination does not exist yet where the empty tensor is used")
-        # New ops go as near to the empty as they can.
-        last_needed = max((dest, *slice_values), key=lambda value: self.position.get(value.owner, -1)).owner
-        place = empty.owner if self.position.get(empty.owner, -1) > needed_at else None
-        place = place or (last_needed.next if needed_at >= 0 else self.block.first)  # type: ignore[union-attr]
-        assert isinstance(place, Operation)
-        rewriter.op, above = place, place.previous
+
+        rewriter.op = self.insertion_point(empty, last_needed)
         if isinstance(op, tensor.InsertSliceOp):
             dest = rewriter.insert(tensor.ExtractSliceOp(op.dest, op.slice, source.type)).result
         replacement = rewriter.rules[replacement_for_empty](empty, dest, rewriter)
-        new = place.previous
-        while new is not above and new:
-            self.position[new], new = self.position[place] - 1, new.previous
         if replacement is None:
             return APPLIED if is_slice else declined("the destination cannot stand in for the empty tensor")
+        if cast := replacement.producer(tensor.CastOp):  # A later search may end at a new cast.
+            self.positions.setdefault(cast, max(self.defined_at(empty), self.defined_at(last_needed)))
         return rewriter.set_operand(*use, replacement)
 
 

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 
 from irkit.dialects.arith import ConstantOp
-from irkit.ir import Diagnostic, ModuleOp, Operation
-from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, Rule, declined, unsupported
+from irkit.ir import Block, Diagnostic, ModuleOp, Operation, UnregisteredOp
+from irkit.passes.rewriter import Outcome, Rewriter, Rule, declined, unsupported
 
 RuleTable = Mapping[type[Operation], Sequence[Rule]]
 REWRITES_PER_OP = 40  # Far more than any program needs when its rules make progress.
@@ -46,8 +46,9 @@ def _count_ops_in_order(module: ModuleOp) -> int:
     """Rules follow operands back to their producers, which ends only if no value depends on itself."""
     seen: set[object] = set()
     for op in module.walk():
-        if any(isinstance(operand.owner, Operation) and operand.owner not in seen for operand in op.operands):
-            raise unsupported(op, f"irkit cannot rewrite here: '{op.name}' uses a value that is defined further down")
+        for operand in () if isinstance(op, UnregisteredOp) else op.operands:
+            if operand.owner not in seen and not isinstance(operand.owner, Block | UnregisteredOp):
+                raise unsupported(op, f"irkit cannot rewrite here: '{op.name}' uses a value defined further down")
         seen.add(op)
     return len(seen)
 
@@ -72,10 +73,7 @@ def hoist_constant(op: ConstantOp, rewriter: Rewriter) -> Outcome:
     above = op.previous
     if above is None or (isinstance(above, ConstantOp) and _is_hoisted(above, rewriter)):
         return declined("it is already at the top")
-    block = op.block
-    block.remove(op)
-    block.insert(op, before=block.first)
-    return APPLIED
+    return rewriter.move_to_top(op)
 
 
 def _is_hoisted(op: ConstantOp, rewriter: Rewriter) -> bool:

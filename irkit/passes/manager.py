@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from irkit.ir import DEFAULT_RULES, Diagnostic, ModuleOp, Rules, parse, verify
+from irkit.ir import DEFAULT_RULES, Diagnostic, ModuleOp, Rules, no_full_collections, parse, verify
 from irkit.passes.pipeline import PASSES, Pipeline, Stage, parse_pipeline
 from irkit.passes.rewriter import Rewriter
 
@@ -14,6 +14,7 @@ class RuleCrash(Diagnostic):
     """A rule raised an exception, which is this one's `__cause__`. A real compiler would have aborted."""
 
 
+@no_full_collections()
 def run_passes(program: ModuleOp | str, pipeline: Pipeline, rules: Rules = DEFAULT_RULES) -> ModuleOp:
     """The program after the passes; the input is left alone. Raises a `Diagnostic` if anything goes wrong."""
     module = parse(program, rules) if isinstance(program, str) else program.clone()

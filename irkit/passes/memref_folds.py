@@ -58,6 +58,11 @@ def fold_dim_of_alloc_or_subview(op: DimOp, rewriter: Rewriter) -> Outcome:
     return declined("the source is neither an alloc nor a subview")
 
 
+def fold_dim_of_memref_cast(op: DimOp, rewriter: Rewriter) -> Outcome:
+    """dim(cast(x)) becomes dim(x). As in MLIR, only for a known dimension of a ranked memref."""
+    return declined("the dimension is not known") if asked_dim(op) is None else fold_memref_cast(op, rewriter)
+
+
 def fold_identity_transpose(op: TransposeOp, rewriter: Rewriter) -> Outcome:
     """A transpose that moves nothing is its source."""
     if list(op.permutation) != sorted(op.permutation) or op.source.type != op.result.type:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.func import CallOp, FuncOp
-from irkit.ir import ModuleOp, Operation, TensorType, UnregisteredOp
+from irkit.ir import FunctionType, ModuleOp, Operation, TensorType, UnregisteredOp
 from irkit.passes.aliasing import Access, Summary, is_tensor, tensor_uses
 from irkit.passes.in_place import InPlaceAnalysis
 from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, unsupported
@@ -14,30 +14,39 @@ ACCESS_NAMES = {(False, False): "none", (True, False): "read", (False, True): "w
 
 
 def callees_first(module: ModuleOp) -> list[FuncOp]:
-    functions = {op.sym_name: op for op in module.body if isinstance(op, FuncOp)}
+    waiting = {op.sym_name: op for op in module.body if isinstance(op, FuncOp)}
     order: list[FuncOp] = []
-    stack: list[tuple[FuncOp | None, Iterator[str]]] = [(None, iter(list(functions)))]
+    stack: list[tuple[FuncOp | None, Iterator[str]]] = [(None, iter(list(waiting)))]
     while stack:  # Depth first, with no recursion: a chain of calls may be long.
-        if (name := next(stack[-1][1], None)) is None:
-            order += filter(None, stack.pop()[:1])
-        elif function := functions.pop(name, None):
-            stack.append((function, (op.callee for op in function.walk() if isinstance(op, CallOp))))
+        caller, callees = stack[-1]
+        if (name := next(callees, None)) is None:
+            stack.pop()
+            order += [caller] if caller else []
+        elif callee := waiting.pop(name, None):
+            stack.append((callee, (op.callee for op in callee.walk() if isinstance(op, CallOp))))
     return order
+
+
+def needs_buffers(op: Operation) -> bool:
+    """Does it mention a tensor, or pass around a function, whose signature may change?"""
+    arguments = [value for region in op.regions for block in region.blocks for value in block.arguments]
+    types = [value.type for value in (*op.operands, *op.results, *arguments)]
+    if isinstance(op, FuncOp):
+        types += op.type.inputs + op.type.results
+    return any(isinstance(type, TensorType | FunctionType) for type in types)
 
 
 def check_bufferizable(module: ModuleOp) -> None:
     for op in module.walk():
-        arguments = [value for region in op.regions for block in region.blocks for value in block.arguments]
-        types = op.type.inputs + op.type.results if isinstance(op, FuncOp) else ()
-        if not any(
-            isinstance(t, TensorType) for t in (*types, *(v.type for v in op.operands + op.results + arguments))
-        ):
+        if isinstance(op, FuncOp | ModuleOp) and op is not module and op.parent is not module:
+            raise unsupported(op, "irkit bufferizes only the functions of the top module")
+        if not needs_buffers(op):
             continue
         function = op if isinstance(op, FuncOp) else op.parent
         if isinstance(op, UnregisteredOp | ConstantOp):
             raise unsupported(op, f"irkit does not know how to bufferize '{op.name}'")
-        if not isinstance(function, FuncOp) or function.parent is not module or len(function.regions[0].blocks) > 1:
-            raise unsupported(op, "irkit bufferizes only the straight-line functions of the top module")
+        if not isinstance(function, FuncOp) or len(function.regions[0].blocks) > 1:
+            raise unsupported(op, "irkit bufferizes only straight-line functions")
         if function.body and function.body.last and not function.body.last.is_terminator:
             raise unsupported(function.body.last, "irkit bufferizes only functions that end in `return`")
 

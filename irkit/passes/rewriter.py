@@ -86,6 +86,15 @@ class Rewriter:
         op.block.remove(op)
         return APPLIED
 
+    def move_to_top(self, op: Operation) -> Outcome:
+        """Make an op that has no operands the first of its block."""
+        block = op.block
+        assert block and not op.operands
+        block.remove(op)
+        block.insert(op, before=block.first)
+        self._touch()
+        return APPLIED
+
     def set_operand(self, op: Operation, number: int, value: Value) -> Outcome:
         """Change one operand in place. The result keeps its type."""
         if not isinstance(value, Value):
@@ -116,4 +125,5 @@ class Rewriter:
         self.edits += 1
         for owner in owners:
             if isinstance(owner, Operation):
+                self.worklist.pop(owner, None)  # To the top: what a change left dead goes at once.
                 self.worklist[owner] = None

@@ -10,7 +10,7 @@ from itertools import takewhile
 from irkit.dialects.arith import constant_index
 from irkit.dialects.slices import Slice, SliceOp, static
 from irkit.dialects.tensor import CastOp, ExtractSliceOp, InsertSliceOp, TensorSliceOp
-from irkit.ir import DYNAMIC, Dim, RankedTensorType, implies, shape_of, verifies
+from irkit.ir import DYNAMIC, Dim, RankedTensorType, Value, implies, shape_of, verifies
 from irkit.passes.rewriter import Outcome, Rewriter, declined
 from irkit.passes.tensor_folds import before_forgetting, known_count
 
@@ -135,12 +135,16 @@ def extract_slice_cast_folder(op: ExtractSliceOp, rewriter: Rewriter) -> Outcome
     return rewriter.replace(op, ExtractSliceOp(source, op.slice, op.result.type))
 
 
+def before_forgetting_sizes(value: Value) -> Value:
+    """Like `before_forgetting`, where only the elements are used, so that the cast may change the encoding."""
+    cast = value.producer(CastOp)
+    shape = shape_of(cast.source.type) if cast else None
+    return cast.source if cast and shape is not None and implies(shape, value.type.shape) else value
+
+
 def insert_slice_cast_folder(op: InsertSliceOp, rewriter: Rewriter) -> Outcome:
     """An insertion takes its source and destination from before they forgot, and its result is cast back."""
-    source, dest = op.source, before_forgetting(op.dest)
-    # Only the elements of the source are used, so its encoding does not matter.
-    if (cast := source.producer(CastOp)) and (shape := shape_of(cast.source.type)) is not None:
-        source = cast.source if implies(shape, source.type.shape) else source  # type: ignore[assignment]
+    source, dest = before_forgetting_sizes(op.source), before_forgetting(op.dest)
     if source is op.source and dest is op.dest:
         return declined("neither operand is a cast that only forgets")
     if has_constant_operand(op):
