@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from irkit.dialects.func import FuncOp
-from irkit.ir import BaseMemRefType, Diagnostic, FloatType, ShapedType, Type, compatible, i1, index, shape_of
+from irkit.ir import BaseMemRefType, Diagnostic, FloatType, ShapedType, Type, i1, index
 from irkit.judge.elements import dtype_of
-from irkit.judge.geometry import Fact, Geometry, lay_out, spell_sizes
+from irkit.judge.geometry import Fact, Geometry, lay_out, shape_fits, spell_sizes
 from irkit.judge.memory import Buffer, Contents, View
 
 
@@ -83,8 +83,7 @@ def _import(value: Any, type: Type) -> View | Contents:
         contents = Contents(given.astype(dtype_of(element)), ~np.ma.getmaskarray(value))
     if not isinstance(element, FloatType) and (contents.values != given).any():
         raise ValueError(f"{element} cannot hold its values")
-    shape = shape_of(type) if isinstance(type, ShapedType) else ()
-    if shape is not None and (len(shape) != given.ndim or not all(map(compatible, shape, given.shape))):
+    if not shape_fits(type, given.shape) or (given.ndim and not isinstance(type, ShapedType)):
         raise ValueError(f"its sizes are {spell_sizes(given.shape)}")
     if not isinstance(type, ShapedType):
         return contents

@@ -137,10 +137,10 @@ def _compare(
 ) -> Failure | None:
     types, tried, work, steps = old.type.inputs, 0, 0, 0
     memrefs = sum(isinstance(type, BaseMemRefType) for type in types)
-    for attempt, facts in enumerate(candidates(before, old, max(2 * budget, MIN_ATTEMPTS))):
+    for attempt, (facts, replies) in enumerate(candidates(before, old, max(2 * budget, MIN_ATTEMPTS))):
         arguments = make_arguments(types, facts, seed=attempt, aliased=memrefs > 1 and attempt % 3 == 2)
         try:
-            run = Run(before, old, arguments)
+            run = Run(before, old, arguments, replies)
         except UndefinedBehaviour:
             continue
         tried, work, steps = tried + 1, work + run.machine.work, steps + run.machine.steps

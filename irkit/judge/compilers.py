@@ -3,7 +3,7 @@
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from irkit.ir import Diagnostic, Rules, parse
@@ -45,6 +45,7 @@ class Command:
     words: Sequence[str]
     flags: Sequence[str]
     timeout: float  # In seconds, for one run. A pass that takes longer on a few lines is taken never to end.
+    refusals: dict[str, bool] = field(default_factory=dict)
 
     def run(self, text: str, *flags: str) -> subprocess.CompletedProcess[str] | None:
         """None if it did not end. Generic form is the one syntax that all versions share, unknown ops included."""
@@ -81,8 +82,10 @@ class Command:
             said = "".join(re.findall(r"(?:Assertion|LLVM ERROR|UNREACHABLE).*", done.stderr)[:1])
             return Report(failure=Failure(Law.FINISHES, f"The compiler crashed, with status {done.returncode}. {said}"))
         # An error that remains with the verifier off is the pass's own refusal, which breaks no law.
-        unverified = self.run(program, *self.flags, "--verify-each=false")
-        if unverified and _first_error(unverified.stderr) == error:
+        if error not in self.refusals:
+            unverified = self.run(program, *self.flags, "--verify-each=false")
+            self.refusals[error] = bool(unverified and _first_error(unverified.stderr) == error)
+        if self.refusals[error]:
             return Report(undecided=error)
         return Report(failure=Failure(Law.VERIFIES, f"The verifier refuses the result: {error}"))
 

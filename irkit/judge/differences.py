@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irkit.dialects.func import FuncOp
-from irkit.ir import BaseMemRefType, ModuleOp, TensorType, Type, compatible_shapes
+from irkit.ir import BaseMemRefType, ModuleOp, TensorType, Type
 from irkit.judge.elements import same_bits
-from irkit.judge.geometry import CannotRun, UndefinedBehaviour, lay_out, spell_sizes
+from irkit.judge.geometry import CannotRun, Fact, UndefinedBehaviour, lay_out, shape_fits, spell_sizes
 from irkit.judge.interpreter import Datum, Machine
 from irkit.judge.laws import Failure, Law
 from irkit.judge.memory import Buffer, Contents, View, show
@@ -18,10 +18,11 @@ from irkit.passes.module_analysis import WRITABLE
 class Run:
     """One function, run on a copy of the arguments."""
 
-    def __init__(self, module: ModuleOp, function: FuncOp, arguments: Sequence[Datum]) -> None:
+    def __init__(self, module: ModuleOp, function: FuncOp, arguments: Sequence[Datum], replies: Sequence[Fact]) -> None:
+        self.replies = replies
         copies: dict[Buffer, Buffer] = {a.buffer: a.buffer.copy() for a in arguments if isinstance(a, View)}
         self.arguments = [View(copies[a.buffer], a.geometry) if isinstance(a, View) else a for a in arguments]
-        self.machine = Machine(module)
+        self.machine = Machine(module, replies)
         self.results = self.machine.execute(function, self.arguments)
 
     def home(self, view: View) -> str:
@@ -45,11 +46,12 @@ def _contents(datum: Datum) -> Contents:
 
 def _as_buffer(datum: Any, old: Type, new: Type, gap: int) -> Any:
     """A tensor argument that has become a memref gets a buffer of its own, with gaps if its type allows them."""
-    if not isinstance(old, TensorType) or not isinstance(new, BaseMemRefType) or not compatible_shapes(old, new):
+    if not isinstance(old, TensorType) or not isinstance(new, BaseMemRefType):
         return datum
     sizes = datum.geometry.sizes
-    fits = getattr(new, "rank", len(sizes)) == len(sizes)
-    view = View.allocate(lay_out(sizes, new if fits else old, gap), new.element_type).write(datum.read())
+    view = View.allocate(lay_out(sizes, new if shape_fits(new, sizes) else old, gap), new.element_type).write(
+        datum.read()
+    )
     if view.buffer.defined.sum() < view.addresses.size:
         raise CannotRun(f"the elements of {new} overlap, so it cannot hold a tensor")
     return view
@@ -115,7 +117,7 @@ def find_difference(
 
     passed = [_as_buffer(*triple, gap) for triple in zip(arguments, old.type.inputs, new.type.inputs, strict=True)]
     try:
-        after = Run(module, new, passed)
+        after = Run(module, new, passed, before.replies)
     except UndefinedBehaviour as error:
         op = next(op for op in module.walk() if op.id == error.op_id)
         message = f"@{old.sym_name} was defined on this input, but now its {op.name} has {error.message}."

@@ -69,6 +69,7 @@ class Builder:
         self.rng, self.module, self.kinds, self.is_callee = rng, module, kinds, is_callee
         self.block = Block()
         self.facts: dict[Value, Fact] = {}
+        self.operand_rate = rng.choice((0.1, 0.3, 0.5))  # How often a slice takes an offset or a step as an operand.
         self.element = rng.choice(ELEMENT_TYPES)
         self.encoding = ENCODING if self.chance(0.15) else None
         self.memory_space = 1 if self.chance(0.1) else None
@@ -76,10 +77,10 @@ class Builder:
     def build(self, name: str, steps: int) -> func.FuncOp:
         for _ in range(steps):
             kind = self.rng.choice(self.kinds)
-            choices: list[Callable[[Kind], object]] = [self.cast, self.slice, self.fill, self.copy] * 2
-            choices += [self.cast, self.matmul, self.read, self.dim] + [self.call] * (not self.is_callee)
+            choices: list[Callable[[Kind], object]] = [self.cast, self.slice] * 3 + [self.fill, self.copy] * 2
+            choices += [self.matmul, self.read, self.dim] + [self.call] * (not self.is_callee)
             if kind is TensorType:
-                choices += [self.insert_slice, self.insert_slice, self.materialize]
+                choices += [self.slice, self.insert_slice, self.insert_slice, self.materialize]
             else:
                 choices += [self.transpose, self.transpose, self.store, self.memref_copy, self.scratch]
             self.rng.choice(choices)(kind)
@@ -108,11 +109,11 @@ class Builder:
         assert space is None or isinstance(space, int)
         if not ranked:
             return UnrankedMemRefType(element, space)
-        if array == Geometry.dense(array.sizes) and self.chance(0.7):
+        if array == Geometry.dense(array.sizes) and self.chance(0.6):
             return MemRefType(shape, element, None, space)
         # Any stride is true of a dimension of size 1.
         pairs = zip(array.sizes, array.strides, strict=True)
-        strides = [self.rng.randint(1, 9) if size == 1 and self.chance(0.3) else stride for size, stride in pairs]
+        strides = [self.rng.randint(1, 9) if size == 1 and self.chance(0.5) else stride for size, stride in pairs]
         return MemRefType(shape, element, StridedLayout(tuple(map(self.blur, strides)), self.blur(array.offset)), space)
 
     @staticmethod
@@ -204,7 +205,7 @@ class Builder:
         """A slice of these sizes inside `extents`. It takes a size as an operand where `shape` has a `?`."""
 
         def mix(number: int) -> Mixed:
-            return self.index(number) if self.chance(0.2) else number
+            return self.index(number) if self.chance(self.operand_rate) else number
 
         steps = [2 if 2 * s - 1 <= e and self.chance(0.3) else 1 for e, s in zip(extents, sizes, strict=True)]
         starts = [self.rng.randrange(e - (s - 1) * step) for e, s, step in zip(extents, sizes, steps, strict=True)]
@@ -215,15 +216,18 @@ class Builder:
 
     def cast(self, kind: Kind) -> None:
         value = self.array(kind, ranked=False)
-        for _ in range(self.rng.randint(1, 2)):
+        for _ in range(self.rng.randint(1, 3)):
             value = self.recast(value, ranked=self.chance(0.85))
 
     def slice(self, kind: Kind) -> None:
-        whole = self.array(kind)
+        # Half are cut from a roomy array, so that a slice has several dimensions to keep or drop.
+        whole = self.array(
+            kind, self.rng.choices((2, 3, 4), k=self.rng.choice((2, 3, 3, 4))) if self.chance(0.5) else None
+        )
         extents = self.facts[whole].sizes
-        sizes = [self.rng.randint(1, extent) for extent in extents]
-        slice = self.cut(extents, sizes, [self.blur(size) if self.chance(0.6) else size for size in sizes])
-        kept = [dim for dim, size in enumerate(slice.sizes) if size != 1 or self.chance(0.6)]
+        sizes = [1 if self.chance(0.3) else self.rng.randint(1, extent) for extent in extents]
+        slice = self.cut(extents, sizes, [self.blur(size) if self.chance(0.4) else size for size in sizes])
+        kept = [dim for dim, size in enumerate(slice.sizes) if size != 1 or self.chance(0.5)]
         if kind is BaseMemRefType:
             self.emit(memref.SubViewOp(whole, slice, kept))
             return

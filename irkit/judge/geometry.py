@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from irkit.dialects import arith, bufferization, common, linalg, memref, slices, tensor
-from irkit.ir import DYNAMIC, Diagnostic, MemRefType, Operation, RankedType, StridedLayout, Type, Value, commas
+from irkit.ir import DYNAMIC, Diagnostic, MemRefType, Operation, RankedType, StridedLayout, Type, Value, commas, implies
 
 Number = Any  # An int, or a polynomial in unknowns.
 Fact = Any  # The `Geometry` of an array, the `Number` of an index, and None for any other value.
@@ -52,6 +52,10 @@ def lay_out(sizes: Sequence[int], type: Type, gap: int = 0) -> Geometry:
         if strides[dim] is DYNAMIC:
             strides[dim], span = span + gap, (span + gap) * max(sizes[dim], 1)
     return Geometry(tuple(sizes), tuple(strides), gap if offset is DYNAMIC else offset)
+
+
+def shape_fits(type: Type, sizes: Sequence[int]) -> bool:
+    return not isinstance(type, RankedType) or implies(sizes, type.shape)
 
 
 def spell_sizes(sizes: Sequence[Number]) -> str:

@@ -19,7 +19,7 @@ SCAFFOLDING = {"builtin.module", "func.func", "func.return", "arith.constant"}
 
 def symptom(failure: Failure) -> tuple[Law | None, str]:
     """The failure without its types, names and numbers. One wrong result can show in many ways, so those are alike."""
-    particulars = r"'?(?:tensor|memref)<.*>'?|[@%]\w+|\d+"
+    particulars = r"(?:tensor|memref)<.*>|\('\w+'\)|[@%]\w+|\d+"
     return failure.law, "" if failure.law is Law.SAME else re.sub(particulars, "", failure.message)
 
 

@@ -4,43 +4,56 @@ Guessing would seldom satisfy a chain of casts. So the function is walked with a
 the conditions that its ops set, and a random guess is then repaired until it meets them.
 """
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from irkit.dialects.func import CallOp, FuncOp
-from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, Operation, ShapedType, Type, index, shape_of
+from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, Operation, ShapedType, Type, index, limits, shape_of
 from irkit.judge.geometry import CannotRun, Fact, Geometry, Number, Surveyor, UndefinedBehaviour, lay_out
 from irkit.judge.unknowns import Clause, Polynomial, evaluate, solve
-from irkit.judge.walk import Walker, stand_in
+from irkit.judge.walk import Walker
 
 MAX_SIZE, MAX_INDEX, MAX_RANK = 5, 4, 3  # Of a guess. A repair goes as far as the program demands.
 PATIENCE = 24
 
 
+class Candidate(NamedTuple):
+    arguments: list[Fact]
+    replies: list[Fact]  # What the functions with no body return, in order.
+
+
 class _WrongRank(Exception):
-    """An unranked argument should have had another rank. `Conditions.ranks` now says which."""
+    """The unranked input of this number should have had another rank. `Conditions.ranks` now says which."""
 
 
 class Conditions(Surveyor, Walker):
     """One walk of a function on unknowns."""
 
-    def __init__(self, module: ModuleOp, function: FuncOp, ranks: list[int], rng: Random) -> None:
+    def __init__(self, module: ModuleOp, function: FuncOp, ranks: defaultdict[int, int], rng: Random) -> None:
         Walker.__init__(self, module)
-        self.types, self.ranks, self.rng = function.type.inputs, ranks, rng
+        self.ranks, self.rng = ranks, rng
+        self.guessed = False  # Did this walk choose a rank or a dimension that another could choose differently?
         self.clauses: dict[Clause, None] = {}
         self.ranges: list[tuple[int, int]] = []  # For the guess at each unknown.
-        self.arguments = [self._unknown_argument(type, rank) for type, rank in zip(self.types, ranks, strict=True)]
-        self.call(function, self.arguments)
+        self.inputs: list[tuple[Fact, Type]] = []  # The arguments, then the results of functions with no body.
+        self.call(function, self._new_inputs(function.type.inputs))
+
+    def _new_inputs(self, types: Sequence[Type]) -> list[Fact]:
+        facts = [self._unknown_input(type, self.ranks[n]) for n, type in enumerate(types, len(self.inputs))]
+        self.inputs += zip(facts, types, strict=True)
+        return facts
 
     def _unknown(self, low: int, high: int) -> Polynomial:
         self.ranges.append((low, high))
         return Polynomial({(len(self.ranges) - 1,): 1})
 
-    def _unknown_argument(self, type: Type, rank: int) -> Fact:
+    def _unknown_input(self, type: Type, rank: int) -> Fact:
         if not isinstance(type, ShapedType):
             return self._unknown(0, MAX_INDEX) if type == index else None
         shape = shape_of(type)
+        self.guessed |= shape is None
         shape = (DYNAMIC,) * rank if shape is None else shape
         sizes = tuple(self._unknown(1, MAX_SIZE) if size is DYNAMIC else size for size in shape)
         if not isinstance(type, BaseMemRefType) or (isinstance(type, MemRefType) and type.layout is None):
@@ -56,15 +69,16 @@ class Conditions(Surveyor, Walker):
             self.clauses[clause] = None
 
     def require_rank(self, array: Geometry, rank: int) -> None:
-        for number, (argument, type) in enumerate(zip(self.arguments, self.types, strict=True)):
-            if argument is array and shape_of(type) is None and len(array.sizes) != rank:
+        for number, (fact, type) in enumerate(self.inputs if len(array.sizes) != rank else ()):
+            if fact is array and shape_of(type) is None:
                 self.ranks[number] = rank
-                raise _WrongRank
+                raise _WrongRank(number)
         super().require_rank(array, rank)
 
     def size(self, array: Geometry, dim: Number) -> Number:
+        self.guessed |= not isinstance(dim, int)
         chosen = dim if isinstance(dim, int) else self.rng.randrange(len(array.sizes) or 1)
-        if len(array.sizes) <= chosen < 64:
+        if len(array.sizes) <= chosen < limits.MAX_RANK:
             self.require_rank(array, chosen + 1)
         self.require(dim == chosen, otherwise="")
         return super().size(array, chosen)
@@ -75,7 +89,7 @@ class Conditions(Surveyor, Walker):
         return self._unknown(0, 1) if fact is None and op.results and op.result.type == index else fact
 
     def call_outside(self, op: CallOp, callee: FuncOp, operands: list[Any]) -> list[Any]:
-        return [stand_in(type) for type in callee.type.results]
+        return self._new_inputs(callee.type.results)
 
     def choose(self, plain: bool) -> list[Fact] | None:
         """Arguments that meet the conditions. `plain` ones start from small sizes, with no gaps."""
@@ -87,7 +101,7 @@ class Conditions(Surveyor, Walker):
             return None
         # Only now are the sizes known, and with them the strides at which no two elements collide.
         guess = list(choices)
-        for argument, type in zip(self.arguments, self.types, strict=True):
+        for argument, type in self.inputs:
             if isinstance(type, BaseMemRefType) and getattr(type, "layout", True) is not None:
                 sizes = [evaluate(size, choices) for size in argument.sizes]
                 roomy = lay_out(sizes, type, 0 if plain else rng.randint(0, 2))
@@ -97,7 +111,7 @@ class Conditions(Surveyor, Walker):
                     if isinstance(number, Polynomial):
                         guess[min(number.terms)[0]] = value
         choices = solve(clauses, guess, rng, PATIENCE) or choices
-        return [_settle(argument, choices) for argument in self.arguments]
+        return [_settle(fact, choices) for fact, _ in self.inputs]
 
 
 def _settle(fact: Fact, choices: list[int]) -> Fact:
@@ -108,12 +122,13 @@ def _settle(fact: Fact, choices: list[int]) -> Fact:
 
 
 def _collect_conditions(module: ModuleOp, function: FuncOp, plain: bool, rng: Random) -> Conditions | None:
-    ranks = [1 if plain else rng.randint(0, MAX_RANK) for _ in function.type.inputs]
-    for _ in range(3 * len(ranks) + 1):
+    ranks = defaultdict[int, int](lambda: 1 if plain else rng.randint(0, MAX_RANK))
+    changes = Counter[int]()
+    while max(changes.values(), default=0) < 4:  # An input whose rank keeps changing is wanted at two ranks.
         try:
             return Conditions(module, function, ranks, rng)
-        except _WrongRank:
-            continue
+        except _WrongRank as wrong:
+            changes.update(wrong.args)
         except UndefinedBehaviour:
             break
         except OverflowError:
@@ -121,14 +136,11 @@ def _collect_conditions(module: ModuleOp, function: FuncOp, plain: bool, rng: Ra
     return None
 
 
-def candidates(module: ModuleOp, function: FuncOp, attempts: int) -> Iterator[list[Fact]]:
-    """The facts about some arguments, for each attempt that succeeds. They are the same on every call."""
-    rng, conditions = Random(0), None
-    # Ranks, and which dimension a `dim` asks about, are chosen during the walk. Without those, one walk will do.
-    varies = any(isinstance(type, ShapedType) and shape_of(type) is None for type in function.type.inputs)
-    varies |= any(op.name.endswith(".dim") for op in module.walk())
+def candidates(module: ModuleOp, function: FuncOp, attempts: int) -> Iterator[Candidate]:
+    """One input for each attempt that succeeds. They are the same on every call."""
+    rng, conditions, count = Random(0), None, len(function.type.inputs)
     for attempt in range(attempts):
-        if varies or attempt == 0:
+        if conditions is None or conditions.guessed:
             conditions = _collect_conditions(module, function, attempt == 0, rng)
         if conditions and (facts := conditions.choose(attempt == 0)) is not None:
-            yield facts
+            yield Candidate(facts[:count], facts[count:])

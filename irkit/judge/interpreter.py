@@ -1,7 +1,6 @@
 """Running tensor and memref programs on NumPy."""
 
 from collections.abc import Sequence
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +9,10 @@ from irkit.dialects import arith, bufferization, common, func, linalg, memref, t
 from irkit.ir import BaseMemRefType, Diagnostic, ModuleOp, Operation, ShapedType, Type, index, parse
 from irkit.judge.arguments import import_arguments, make_arguments, numbered
 from irkit.judge.elements import convert, dtype_of
-from irkit.judge.geometry import CannotRun, Geometry, Surveyor, UndefinedBehaviour, lay_out
+from irkit.judge.geometry import CannotRun, Fact, Geometry, Surveyor, UndefinedBehaviour, admits, lay_out, shape_fits
 from irkit.judge.inputs import candidates
 from irkit.judge.memory import Contents, View
-from irkit.judge.walk import Walker, entry_point, stand_in
+from irkit.judge.walk import Walker, entry_point
 
 MAX_WORK = 1 << 25  # Elements allocated, read or multiplied in one run.
 Datum = View | Contents  # An array or a scalar.
@@ -27,8 +26,11 @@ class OutsideCall(NamedTuple):
 
 
 class Machine(Surveyor, Walker):
-    def __init__(self, module: ModuleOp) -> None:
+    def __init__(self, module: ModuleOp, replies: Sequence[Fact] | None = None) -> None:
         Walker.__init__(self, module)
+        self.replies = (
+            None if replies is None else iter(replies)
+        )  # For a stand-in to return. None: there is no stand-in.
         self.outside_calls: list[OutsideCall] = []
         self.work = 0
 
@@ -141,6 +143,8 @@ class Machine(Surveyor, Walker):
     def call_outside(self, op: func.CallOp, callee: func.FuncOp, operands: list[Any]) -> list[Any]:
         """Play a function that reads its arguments, overwrites each memref that it may, and returns new values."""
         self.op = op
+        if self.replies is None:
+            raise CannotRun(f"@{op.callee} has no body, so irkit cannot tell what it does")
         accesses = [str(entries.get("bufferization.access", "read-write")) for entries in callee.arg_attrs]
         seen = [self._read(datum) if isinstance(datum, View) else datum for datum in operands]
         seen = [Contents(c.values, c.defined & ("read" in access)) for c, access in zip(seen, accesses, strict=True)]
@@ -149,9 +153,18 @@ class Machine(Surveyor, Walker):
         for datum, type, access in zip(operands, callee.type.inputs, accesses, strict=True):
             if isinstance(type, BaseMemRefType) and "write" in access:
                 datum.write(numbered(datum.geometry.sizes, type.element_type, first))
-        facts = [stand_in(type) for type in callee.type.results]
-        self._spend(sum(prod(fact.sizes) for fact in facts if isinstance(fact, Geometry)))
-        return make_arguments(callee.type.results, facts, first=first + 3)
+        results = make_arguments(callee.type.results, list(map(self._reply, callee.type.results)), first=first + 3)
+        self._spend(sum(result.buffer.values.size for result in results if isinstance(result, View)))
+        return results
+
+    def _reply(self, type: Type) -> Fact:
+        """The next reply. It was chosen for the program before a rewrite, where this memref may have been a tensor."""
+        fact = next(self.replies or iter(()), None)
+        if isinstance(fact, Geometry) and isinstance(type, ShapedType) and shape_fits(type, fact.sizes):
+            return fact if admits(type, fact) else lay_out(fact.sizes, type)
+        if isinstance(type, ShapedType) or isinstance(fact, int) != (type == index):
+            raise CannotRun("the two programs expect different results from a function with no body")
+        return fact
 
 
 class Execution(NamedTuple):
@@ -171,8 +184,6 @@ def execute(module: ModuleOp | str, arguments: Sequence[Any], function: str | No
     machine, entry = Machine(module), entry_point(module, function)
     data = import_arguments(entry, arguments)
     results = machine.execute(entry, data)
-    for op, _ in machine.outside_calls:
-        raise CannotRun(f"@{op.callee} has no body, so irkit cannot tell what it does", op.location, op.id)
     return Execution([_export(result) for result in results], [_export(datum) for datum in data])
 
 
@@ -185,9 +196,9 @@ def example_inputs(module: ModuleOp | str, function: str | None = None) -> list[
     """Small arguments on which the function is defined. A memref that needs a particular layout comes as a `View`."""
     module = parse(module) if isinstance(module, str) else module
     entry = entry_point(module, function)
-    for facts in candidates(module, entry, attempts=40):
+    for facts, replies in candidates(module, entry, attempts=40):
         try:
-            Machine(module).execute(entry, make_arguments(entry.type.inputs, facts))
+            Machine(module, replies).execute(entry, make_arguments(entry.type.inputs, facts))
         except UndefinedBehaviour:
             continue
         data = zip(make_arguments(entry.type.inputs, facts), entry.type.inputs, strict=True)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from irkit.dialects.func import CallOp, FuncOp, ReturnOp
+from irkit.dialects.memref import SubViewOp
+from irkit.dialects.slices import SliceOp, sliced
 from irkit.ir import Block, Diagnostic, FunctionType, ModuleOp, Operation, ShapedType, Value, parse, print_ir
 
 # Each takes one feature out of the whole text.
@@ -55,6 +57,16 @@ def _bypass(module: ModuleOp, op: Operation) -> None:
     _erase(module, op)
 
 
+def _plain_slice(field: str, dim: int, module: ModuleOp, op: Operation) -> None:
+    """One offset becomes 0, or one stride 1."""
+    assert isinstance(op, SliceOp)
+    numbers = list(getattr(op.slice, field))
+    numbers[dim] = int(field == "strides")
+    slice = op.slice._replace(**{field: tuple(numbers)})
+    same_type = op.create(*sliced(op.operands[: op.shaped_operands], slice, op.result.type))
+    _swap(op, SubViewOp(op.source, slice, op.kept_dims) if isinstance(op, SubViewOp) else same_type, op.results)
+
+
 def _drop_result(number: int, module: ModuleOp, op: Operation) -> None:
     for call in _calls(module, op.parent):
         kept = call.results[:number] + call.results[number + 1 :]
@@ -79,11 +91,12 @@ def _mend_signatures(module: ModuleOp) -> None:
 def _edits(op: Operation) -> list[Edit]:
     if isinstance(op, ReturnOp):
         return [partial(_drop_result, number) for number in range(len(op.operands))]
-    return [_erase, _bypass] if op.block else []
+    dims = range(op.whole_type.rank if isinstance(op, SliceOp) else 0)
+    return [_erase, _bypass, *(partial(_plain_slice, field, dim) for field in ("offsets", "strides") for dim in dims)]
 
 
 def _variants(module: ModuleOp, text: str) -> Iterator[str]:
-    for position, op in reversed(list(enumerate(module.walk()))):
+    for position, op in list(enumerate(module.walk()))[1:]:
         for edit in _edits(op):
             copy = module.clone()
             edit(copy, list(copy.walk())[position])

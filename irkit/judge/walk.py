@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from irkit.dialects.func import CallOp, FuncOp, ReturnOp
-from irkit.ir import DYNAMIC, Diagnostic, ModuleOp, Operation, ShapedType, Type, commas, index, shape_of
-from irkit.judge.geometry import CannotRun, Fact, lay_out
+from irkit.ir import Diagnostic, ModuleOp, Operation, commas
+from irkit.judge.geometry import CannotRun
 
 MAX_STEPS = 200_000
 MAX_CALL_DEPTH = 100
@@ -23,14 +23,6 @@ def entry_point(module: ModuleOp, name: str | None) -> FuncOp:
         others = f"; there is {commas(f'@{function.sym_name}' for function in functions)}" if functions else ""
         raise Diagnostic(f"there is no function {f'{name} ' if name else ''}with a body to run{others}")
     return chosen[-1]
-
-
-def stand_in(type: Type) -> Fact:
-    """What a function with no body is taken to return."""
-    if not isinstance(type, ShapedType):
-        return 1 if type == index else None
-    shape = shape_of(type)
-    return lay_out([2, 2] if shape is None else [2 if size is DYNAMIC else size for size in shape], type)
 
 
 class Walker:
