@@ -6,42 +6,49 @@ from typing import NamedTuple
 
 from irkit.ir import Diagnostic, Location, Source
 
-DESIGNATOR = re.compile(
-    r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d{1,9}|above|below|unknown))? *\{\{(.*)\}\}"
-)
+DESIGNATOR = re.compile(r"expected-(error|warning|remark|note)(-re)? *+(?:@([+-]\d{1,9}|above|below))? *+\{\{(.*)")
 
 
 class Expectation(NamedTuple):
     kind: str
-    line: int | None
+    line: int
     text: str
     pattern: re.Pattern[str]
     location: Location
 
 
 def expectations(source: Source) -> Iterator[Expectation]:
-    marked = {row: found for row, line in enumerate(source.lines) if (found := DESIGNATOR.search(line))}
+    designators = (DESIGNATOR.search(line.rpartition("}}")[0]) for line in source.lines)
+    marked = {row: found for row, found in enumerate(designators) if found}
+    # `@above` and `@below` mean the nearest line with no expectation of its own.
+    above: dict[int, int] = {}
+    below: dict[int, int] = {}
+    for row in marked:
+        above[row] = above.get(row - 1, row - 1)
+    for row in reversed(marked):
+        below[row] = below.get(row + 1, row + 1)
     for row, found in marked.items():
         kind, is_regex, where, text = found.groups()
         location = Location(source, source.line_starts[row] + found.start())
-        target = row + (int(where) if where and where[0] in "+-" else 0)
-        while where in ("above", "below") and target in marked:
-            target += 1 if where == "below" else -1
+        target = above[row] if where == "above" else below[row] if where == "below" else row + int(where or 0)
         parts = re.split(r"\{\{(.*?)\}\}", text) if is_regex else [text]
         try:
             pattern = re.compile("".join(f"(?:{part})" if n % 2 else re.escape(part) for n, part in enumerate(parts)))
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise Diagnostic(f"invalid regex: {error}", location) from None
-        yield Expectation(kind, None if where == "unknown" else source.first_line + target, text, pattern, location)
+        yield Expectation(kind, source.first_line + target, text, pattern, location)
 
 
 def mismatches(source: Source, errors: list[Diagnostic]) -> list[Diagnostic]:
     """The errors that nobody expected, and the expectations that no error met. irkit's errors carry no notes."""
     expected = [expectation for expectation in expectations(source) if expectation.kind != "note"]
+    by_line: dict[int, list[Expectation]] = {}
+    for expectation in expected:
+        by_line.setdefault(expectation.line, []).append(expectation)
     met, problems = set(), []
     for error in errors:
-        line = error.location.line if error.location else None
-        matching = {e for e in expected if (e.kind, e.line) == ("error", line) and e.pattern.search(error.message)}
+        here = by_line.get(error.location.line, []) if error.location else []
+        matching = {e for e in here if e.kind == "error" and e.pattern.search(error.message)}
         met |= matching
         if not matching:
             problems.append(Diagnostic(f"unexpected error: {error.message}", error.location))

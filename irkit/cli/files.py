@@ -12,7 +12,7 @@ from irkit.ir.limits import MAX_FILE_BYTES
 def read_source(path: str) -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else path
-    with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+    with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
         return decode(file.read(MAX_FILE_BYTES + 1), name)
 
 
@@ -46,6 +46,9 @@ def _replace_file(path: str, data: bytes) -> None:
 
 def run_command(name: str, command: Callable[[], int]) -> int:
     """The command's exit status. What the outside world does to it becomes one line, never a traceback."""
+    if sys.stdout is None:
+        print(f"{name}: error: standard output is closed", file=sys.stderr)
+        return 1
     try:
         try:
             return command()

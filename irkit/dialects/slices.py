@@ -131,9 +131,13 @@ class SliceOp(Operation):
     def generic_attributes(self) -> dict[str, Attribute]:
         return self.attributes | segment_sizes(*[1] * self.shaped_operands, *self._dynamic_counts())
 
+    def adopt_generic(self) -> bool:
+        """MLIR 15 wrote plain arrays, with its own numbers for `?`."""
+        return not isinstance(self.attributes.get("static_sizes"), tuple) and super().adopt_generic()
+
     def verify_slice(self) -> Slice:
         for name in STATIC:
-            if not isinstance(self.attributes.get(name), DenseArrayAttr):
+            if not isinstance(array := self.attributes.get(name), DenseArrayAttr) or array.type != i64:
                 raise self.op_error(f"requires attribute '{name}'")
         if (needed := sum(self._dynamic_counts())) != len(self.operands) - self.shaped_operands:
             raise self.error(f"expected {needed} dynamic offset, size and stride values")

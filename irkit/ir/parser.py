@@ -42,12 +42,12 @@ class Parser(AttributeParser):
         self.scope = Scope()
 
     def module(self) -> ModuleOp:
-        body, resources = Block(), ""
+        body, resources = Block(), []
         while self.position < len(self.text):
             if self.at(("#", "!")):
                 self.alias_definition()
             elif self.at("{-#"):
-                resources += self.balanced() + "\n"
+                resources.append(self.balanced() + "\n")
             else:
                 self.operation(body)
         self._close_scope(isolated=True)
@@ -56,7 +56,7 @@ class Parser(AttributeParser):
         else:
             module = ModuleOp(regions=[Region([body])])
             module.location = Location(self.source, 0)
-        module.resources = resources
+        module.resources = "".join(resources)
         return module
 
     # Values.
@@ -188,6 +188,8 @@ class Parser(AttributeParser):
         if name in OPS and isinstance(properties, dict | None):
             op = OPS[name].create(operands, type.results, attributes | (properties or {}), regions)
             op.successors = tuple(successors)
+            if "operand_segment_sizes" in op.attributes:  # Its spelling up to MLIR 16.
+                op.attributes["operandSegmentSizes"] = op.attributes.pop("operand_segment_sizes")
             if op.adopt_generic():
                 return op
         if not allowed:

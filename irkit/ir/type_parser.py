@@ -131,8 +131,7 @@ class TypeParser(Scanner):
             if not isinstance(attribute, StridedLayout | AffineMap):
                 if type.memory_space is not None:
                     raise self.error("multiple memory spaces specified in memref type", start)
-                space = attribute if isinstance(attribute, int) else _frozen(attribute)
-                type = replace(type, memory_space=int(space) or None if isinstance(space, int) else space)
+                type = replace(type, memory_space=as_memory_space(attribute))
             elif not isinstance(type, MemRefType):
                 raise self.error("cannot have affine map for unranked memref type", start)
             elif type.memory_space is not None:
@@ -146,6 +145,11 @@ class TypeParser(Scanner):
             elif attribute != AffineMap.projection(type.rank, range(type.rank)):
                 type = replace(type, layout=attribute)
         return type
+
+
+def as_memory_space(attribute: Attribute) -> int | Spelled | None:
+    """Space 0 is the default, which a type leaves out."""
+    return (int(attribute) or None) if isinstance(attribute, int) else _frozen(attribute)
 
 
 def _frozen(attribute: Attribute) -> Spelled:

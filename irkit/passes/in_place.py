@@ -5,7 +5,7 @@ conflict), or a write into a buffer that is read-only.
 """
 
 from collections.abc import Callable, Mapping
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from irkit.dialects import func, linalg, tensor
@@ -83,7 +83,7 @@ class InPlaceAnalysis:
         return [Read(self.position[definition.owner], self.position[use.owner], use, definition) for use in uses]
 
     def _decide(self, use: Use) -> None:
-        sets = list({id(s): s for s in (self.sets[value] for value in (use.value, *self._aliases(use)))}.values())
+        sets = list(dict.fromkeys(self.sets[value] for value in (use.value, *self._aliases(use))))
         if self.accesses[use].writes:
             sets.append(AliasSet([], [], [Write(self.position[use.owner], use)]))
         if (conflict := self._find_conflict(sets)) is None:
@@ -160,12 +160,15 @@ class InPlaceAnalysis:
         assert body.last
         returned = {number: value for number, value in enumerate(body.last.operands) if is_tensor(value)}
         equivalent = self.equivalent_arguments(body)
+        results: dict[AliasSet, list[int]] = {}
+        for number, value in returned.items():
+            results.setdefault(self.sets[value], []).append(number)
 
         def access_to(argument: Value) -> Access:
             shared = self.sets[argument]
-            aliases = tuple(number for number, value in returned.items() if self.sets[value] is shared)
+            aliases = tuple(results.get(shared, ()))
             whole = len(aliases) == 1 and equivalent.get(returned[aliases[0]]) == equivalent[argument]
             return Access(self.is_read[argument], bool(shared.writes), aliases, whole)
 
-        pairs = [(a, b) for a, b in combinations(returned, 2) if self.sets[returned[a]] is self.sets[returned[b]]]
+        pairs = [pair for numbers in results.values() for pair in pairwise(numbers)]
         return Summary([access_to(value) if is_tensor(value) else Access() for value in body.arguments], pairs)

@@ -3,6 +3,7 @@
 from irkit.dialects import linalg, memref, tensor
 from irkit.dialects.bufferization import AllocTensorOp, MaterializeInDestinationOp
 from irkit.ir import BaseMemRefType, MemRefType, Operation, RankedType, Value, verifies
+from irkit.ir.type_parser import as_memory_space
 from irkit.passes.buffers import ALIGNMENT, buffer_type
 from irkit.passes.rewriter import Rewriter, unsupported
 
@@ -19,7 +20,7 @@ def lower(op: Operation, rewriter: Rewriter) -> list[Value]:
     operands = op.operands
     match op:
         case tensor.EmptyOp() | AllocTensorOp():
-            type, space = op.result.type, op.attributes.get("memory_space") or None
+            type, space = op.result.type, as_memory_space(op.attributes.get("memory_space", 0))
             return emit(memref.AllocOp(MemRefType(type.shape, type.element_type, None, space), operands, ALIGNMENT))
         case tensor.CastOp():
             type = cast_buffer_type(operands[0].type, op)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.func import CallOp, FuncOp
-from irkit.ir import FunctionType, ModuleOp, Operation, TensorType, UnregisteredOp
+from irkit.ir import FunctionType, ModuleOp, Operation, TensorType, Type, UnregisteredOp
 from irkit.passes.aliasing import Access, Summary, is_tensor, tensor_uses
 from irkit.passes.in_place import InPlaceAnalysis
 from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, unsupported
@@ -27,21 +27,24 @@ def callees_first(module: ModuleOp) -> list[FuncOp]:
     return order
 
 
-def needs_buffers(op: Operation) -> bool:
-    """Does it mention a tensor, or pass around a function, whose signature may change?"""
+def changing_types(op: Operation) -> list[Type]:
+    """The tensor types that it mentions, and the types of functions, which may have tensors in them."""
     arguments = [value for region in op.regions for block in region.blocks for value in block.arguments]
     types = [value.type for value in (*op.operands, *op.results, *arguments)]
     if isinstance(op, FuncOp):
         types += op.type.inputs + op.type.results
-    return any(isinstance(type, TensorType | FunctionType) for type in types)
+    return [type for type in types if isinstance(type, TensorType | FunctionType)]
 
 
 def check_bufferizable(module: ModuleOp) -> None:
     for op in module.walk():
         if isinstance(op, FuncOp | ModuleOp) and op is not module and op.parent is not module:
             raise unsupported(op, "irkit bufferizes only the functions of the top module")
-        if not needs_buffers(op):
+        if not (types := changing_types(op)):
             continue
+        for type in types:
+            if isinstance(type, TensorType) and type.element_type.text.startswith("!"):
+                raise unsupported(op, f"irkit does not know whether a memref can hold '{type.element_type}'")
         function = op if isinstance(op, FuncOp) else op.parent
         if isinstance(op, UnregisteredOp | ConstantOp):
             raise unsupported(op, f"irkit does not know how to bufferize '{op.name}'")

@@ -67,7 +67,7 @@ def parse_pipeline(pipeline: Pipeline) -> list[Stage]:
 def _parse_text(text: str) -> list[Stage]:
     """Each pass treats functions one by one, so nesting it under `func.func(...)` changes nothing."""
     flat, anchors = re.subn(r"\b(?:builtin\.module|func\.func|any)\s*\(", ",", text)
-    if flat.count(")") != anchors:
+    if flat.count(")") != anchors or text.find(")") < text.find("("):
         raise PipelineError(f"cannot read the pipeline {text!r}: its parentheses do not pair up")
     stages = []
     for item in filter(None, map(str.strip, flat.replace(")", ",").split(","))):
