@@ -123,13 +123,13 @@ BUG = Bug(
                 "In NumPy and in C, a cast converts. In MLIR `tensor.cast` never does. Here it is the copy that converts.",
             ),
             Option(
-                "The numbers are garbage: the cast reinterprets the bits, as `view` would",
-                "That would be `tensor.bitcast`, and it needs equal widths. A `tensor.cast` keeps the element type.",
-            ),
-            Option(
                 "The verifier refuses the cast",
                 "No tensor has both element types. See whose line the error points at.",
                 is_right=True,
+            ),
+            Option(
+                "The numbers are garbage: the cast reinterprets the bits, as `view` would",
+                "That would be `tensor.bitcast`, and it needs equal widths. A `tensor.cast` keeps the element type.",
             ),
         ),
     ),

@@ -124,13 +124,13 @@ BUG = Bug(
                 "A cast moves no data, so the very same buffer comes back, with or without it.",
             ),
             Option(
-                "There is nothing to notice: the source of a cast always knows more",
-                "Only if the cast forgets. This one asserts, and what it asserts was in the signature.",
-            ),
-            Option(
                 "Nobody, until a caller needs the rank",
                 "The output verifies and computes the same. It just promises less than the input did.",
                 is_right=True,
+            ),
+            Option(
+                "There is nothing to notice: the source of a cast always knows more",
+                "Only if the cast forgets. This one asserts, and what it asserts was in the signature.",
             ),
         ),
     ),

@@ -49,6 +49,7 @@ def program(source: BaseMemRefType, cast: BaseMemRefType, permutation: Sequence[
 
 # The types in a row are true of one view, so a cast from any of them to any other can run.
 FAMILIES = [
+    ["2xf32", "?xf32"],
     ["2x3xf32", "?x?xf32", "?x3xf32", "2x?xf32", "2x3xf32, strided<[?, ?], offset: ?>", "*xf32"],
     ["2x2xf32", "?x?xf32"],  # Square, so that only the strides tell a transpose from none.
     [
@@ -97,7 +98,7 @@ exercise = partial(
     seam=memref_folds.fold_cast_into_transpose,
     flags=FLAGS,
     programs=programs,
-    bounds="ranks 2 and 3 in every order, after casts that forget or assert sizes, strides, the offset or the rank",
+    bounds="ranks 1 to 3 in every order, after casts that forget or assert sizes, strides, the offset or the rank",
 )
 
 BUG = Bug(
@@ -121,13 +122,13 @@ BUG = Bug(
                 "True for a load, whose result is an `f32` whatever it reads from. But look at what the transpose returns.",
             ),
             Option(
-                "The result's type follows by itself, and gets the exact sizes",
-                "A type is worked out once, when its op is built, and is then only stored. Nothing updates it.",
-            ),
-            Option(
                 "The program no longer verifies",
                 "The result type was worked out from the old operand, and the verifier works it out from the new one.",
                 is_right=True,
+            ),
+            Option(
+                "The result's type follows by itself, and gets the exact sizes",
+                "A type is worked out once, when its op is built, and is then only stored. Nothing updates it.",
             ),
         ),
     ),

@@ -125,17 +125,17 @@ BUG = Bug(
                 "matmul promises nothing about that type.",
             ),
             Option(
+                "There is no shape to get",
+                "An unranked type is another class, with no `shape` at all. Code that assumes one has a bug.",
+                is_right=True,
+            ),
+            Option(
                 "`?x?`: unranked is the same as unknown everywhere",
                 "`?x?` still says that there are two dimensions. `*` does not say how many there are.",
             ),
             Option(
                 "An empty shape, so it learns nothing and goes on",
                 "An empty shape is a fact too: it says rank 0, a single element. `*` says less than that.",
-            ),
-            Option(
-                "There is no shape to get",
-                "An unranked type is another class, with no `shape` at all. Code that assumes one has a bug.",
-                is_right=True,
             ),
         ),
     ),
