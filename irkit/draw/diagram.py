@@ -1,0 +1,138 @@
+"""Boxes and arrows. Graphviz places them, and the SVG is written here so that it follows JupyterLab's theme."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import atan2, degrees
+from typing import NamedTuple
+
+import graphviz
+
+from irkit.draw.markup import escape, svg
+
+CHAR, LINE = 7.25, 15  # The size of one character of the 12px monospace font.
+BADGES = {"new": "+", "erased": "\N{MINUS SIGN}", "changed": "~", "failing": "!"}
+Line = list[tuple[str, str]]  # Pieces of text, each with its CSS class.
+
+
+@dataclass
+class Box:
+    key: str
+    lines: list[Line]
+    mark: str = ""  # A CSS class.
+    badge: str = ""
+    rounded: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        return ["".join(text for text, _ in line) for line in self.lines]
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return CHAR * max(map(len, self.texts)) + 14, LINE * len(self.lines) + 7
+
+
+class Arrow(NamedTuple):
+    tail: str
+    head: str
+    label: str = ""
+    mark: str = ""
+
+
+class Placement(NamedTuple):
+    width: float
+    height: float
+    boxes: dict[str, tuple[float, float]]
+    arrows: dict[int, tuple[list[tuple[float, float]], tuple[float, float] | None]]  # The tip, the curve, the label.
+
+
+def _blank_dot(boxes: Sequence[Box], arrows: Sequence[Arrow]) -> str:
+    """The graph with empty space where its text will go: Graphviz then needs no fonts, and nobody's text."""
+    numbers = {box.key: str(number) for number, box in enumerate(boxes)}
+    dot = graphviz.Digraph(
+        graph_attr={
+            "ranksep": "0.16" if any(arrow.label for arrow in arrows) else "0.3",
+            "nodesep": "0.16",
+            "ordering": "in",
+        },
+        node_attr={"shape": "box", "label": "", "fixedsize": "true"},
+        edge_attr={"arrowsize": "0.6"},
+    )
+    for box in boxes:
+        dot.node(numbers[box.key], width=f"{box.size[0] / 72:.3f}", height=f"{box.size[1] / 72:.3f}")
+    for number, arrow in enumerate(arrows):
+        space = f'<<table border="0" width="{len(arrow.label) * 7 + 6}" height="12"><tr><td></td></tr></table>>'
+        dot.edge(numbers[arrow.tail], numbers[arrow.head], label=space if arrow.label else None, id=str(number))
+    return str(dot.source)
+
+
+@lru_cache(maxsize=64)  # Most changes to a type keep its length, and so the layout.
+def _place(dot: str) -> Placement:
+    import pygraphviz
+
+    graph = pygraphviz.AGraph(string=dot)
+    graph.layout("dot")
+    _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
+
+    def point(text: str) -> tuple[float, float]:
+        x, y = text.removeprefix("e,").split(",")
+        return float(x) + 10, height - float(y) + 13
+
+    boxes = {str(node): point(node.attr["pos"]) for node in graph.nodes_iter()}
+    arrows = {
+        int(edge.attr["id"]): (
+            list(map(point, edge.attr["pos"].split())),
+            point(lp) if (lp := edge.attr["lp"]) else None,
+        )
+        for edge in graph.edges(keys=False)
+    }
+    graph.close()
+    return Placement(width + 20, height + 17, boxes, arrows)
+
+
+def _box(box: Box, x: float, y: float) -> str:
+    width, height = box.size
+    left, top = x - width / 2, y - height / 2
+    parts = [
+        f'<rect x="{left:.0f}" y="{top:.0f}" width="{width:.0f}" height="{height}" rx="{12 if box.rounded else 2}"/>'
+    ]
+    for number, line in enumerate(box.lines):
+        spans = "".join(f'<tspan class="{kind}">{escape(text)}</tspan>' for text, kind in line)
+        parts.append(f'<text x="{x:.0f}" y="{top + LINE * (number + 1):.0f}">{spans}</text>')
+    if badge := box.badge or BADGES.get(box.mark):
+        size, rise = CHAR * len(badge) + 8, 9 if len(badge) == 1 else 12
+        parts.append(
+            f'<g class="badge" transform="translate({left - 7:.0f} {top - rise:.0f})"><rect width="{size:.0f}" '
+            'height="14" '
+            f'rx="7"/><text x="{size / 2:.1f}" y="11">{escape(badge)}</text></g>'
+        )
+    return f'<g class="{box.mark and "marked "}{box.mark}">{"".join(parts)}</g>'
+
+
+def _arrow(arrow: Arrow, points: list[tuple[float, float]], label_at: tuple[float, float] | None) -> str:
+    (x, y), start, *curve = points
+    angle = degrees(atan2(y - curve[-1][1], x - curve[-1][0]))
+    path = "M{:.0f} {:.0f}C".format(*start) + " ".join(f"{px:.0f} {py:.0f}" for px, py in curve)
+    tip = f'<polygon points="0,0 -8,3.5 -8,-3.5" transform="translate({x:.0f} {y:.0f}) rotate({angle:.0f})"/>'
+    label = (
+        f'<text class="small" x="{label_at[0]:.0f}" y="{label_at[1] + 3:.0f}">{escape(arrow.label)}</text>'
+        if label_at
+        else ""
+    )
+    return f'<g class="edge {arrow.mark and "marked "}{arrow.mark}"><path d="{path}"/>{tip}{label}</g>'
+
+
+def diagram(boxes: Sequence[Box], arrows: Sequence[Arrow], description: str) -> str:
+    if not boxes:
+        return ""
+    placement = _place(_blank_dot(boxes, arrows))
+    body = [_arrow(arrow, *placement.arrows[number]) for number, arrow in enumerate(arrows)]
+    body += [_box(box, *placement.boxes[str(number)]) for number, box in enumerate(boxes)]
+    return svg(placement.width, placement.height, "".join(body), description)
+
+
+def legend(marks: Iterable[str]) -> str:
+    """What the marks in use mean."""
+    used = set(marks)
+    keys = "".join(f'<span class="{mark}"><b>{sign}</b> {mark}</span>' for mark, sign in BADGES.items() if mark in used)
+    return f'<div class="legend">{keys}</div>'

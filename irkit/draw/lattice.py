@@ -1,0 +1,62 @@
+"""Tensor types as sets: which contains which, and which run-time shapes two of them share."""
+
+from itertools import product
+
+from irkit.draw.diagram import Arrow, Box, diagram
+from irkit.draw.markup import Rich, svg
+from irkit.ir import DYNAMIC, Shape, compatible, implies, join_shapes
+
+MAX_FULL_RANK = 3  # Above it, the types between two landmarks are too many to draw.
+SIZES = range(1, 9)
+CELL = 27
+
+
+def spell(shape: Shape | None) -> str:
+    return "*" if shape is None else "x".join(map(str, shape)) or "rank 0"
+
+
+def contains(outer: Shape | None, inner: Shape | None) -> bool:
+    return outer is None or (inner is not None and implies(inner, outer))
+
+
+def overlap(a: Shape | None, b: Shape | None) -> bool:
+    return a is None or b is None or (len(a) == len(b) and all(map(compatible, a, b)))
+
+
+def _above(shape: Shape | None) -> list[Shape | None]:
+    """The shape, and every shape that forgets something of it."""
+    if shape is None:
+        return []
+    if len(shape) > MAX_FULL_RANK:
+        return [(DYNAMIC,) * len(shape), shape]
+    return list(product(*((DYNAMIC, size) for size in shape)))
+
+
+def show_lattice(a: Shape | None, b: Shape | None) -> Rich:
+    """The types that contain `a` or `b`, and their join. Each arrow asserts one more fact."""
+    marks = {join_shapes(a, b): ("both", "join")} if overlap(a, b) else {}
+    marks |= {a: ("both", "a, b")} if a == b else {a: ("first", "a"), b: ("second", "b")}
+    shapes = list(dict.fromkeys([None, *_above(a), *_above(b), *marks]))
+    below = [(x, y) for x in shapes for y in shapes if x != y and contains(x, y)]
+    direct = [(x, y) for x, y in below if not any((x, z) in below and (z, y) in below for z in shapes)]
+    boxes = [Box(spell(shape), [[(spell(shape)[:40].center(5), "")]], *marks.get(shape, ("", ""))) for shape in shapes]
+    text = "; ".join(f"{spell(x)} contains {spell(y)}" for x, y in direct)
+    return Rich(diagram(boxes, [Arrow(spell(x), spell(y)) for x, y in direct], text), text)
+
+
+def show_shared_shapes(a: Shape | None, b: Shape | None) -> Rich:
+    """Every small shape of rank 1 and 2, with the types that admit it."""
+    parts, shared = [], []
+    for y, start in enumerate([(), *((size,) for size in SIZES)], 1):
+        top = y * 21 - 4 + 8 * bool(start)
+        parts.append(f'<text class="small" x="24" y="{top + 14}">{f"{start[0]}x" if start else "rank 1"}</text>')
+        for size in SIZES:
+            who = "a" * contains(a, (*start, size)) + "b" * contains(b, (*start, size))
+            style = {"a": "marked first", "b": "marked second", "ab": "marked both"}.get(who, "gap")
+            left = 24 + size * CELL
+            cell = f'<rect x="{left}" y="{top}" width="{CELL - 3}" height="18"/>'
+            parts.append(f'<g class="{style}">{cell}<text x="{left + 12}" y="{top + 13}">{who}</text></g>')
+            shared += [spell((*start, size))] * (who == "ab")
+    parts += [f'<text class="small" x="{36 + size * CELL}" y="11">{size}</text>' for size in SIZES]
+    text = f"Of the small shapes of rank 1 and 2, both admit: {', '.join(shared) or 'none'}"
+    return Rich(svg(52 + len(SIZES) * CELL, 26 + 21 * (len(SIZES) + 1), "".join(parts), text), text)

@@ -1,0 +1,70 @@
+"""The pieces of HTML that every picture is built from. Text goes in through `escape` or `prose`, and stays text."""
+
+import html
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+
+STYLE = f"<style>{files('irkit.draw').joinpath('style.css').read_text(encoding='utf-8')}</style>"
+SIGNS = {"good": "\N{CHECK MARK} ", "bad": "\N{BALLOT X} "}
+
+
+def escape(text: object) -> str:
+    return html.escape(str(text).encode(errors="replace").decode())
+
+
+def prose(text: str) -> str:
+    """A sentence, in which `backticks` mark code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
+
+
+def frame(body: str) -> str:
+    """The last two classes keep MathJax away from a `$`."""
+    return f'<div class="irkit tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+def row(*cells: str, tight: bool = False) -> str:
+    """Side by side where they fit, and otherwise one under the other. In a `tight` row they first shrink a little."""
+    return f'<div class="row{" tight" * tight}">{"".join(f"<div>{cell}</div>" for cell in cells if cell)}</div>'
+
+
+def titled(title: str, body: str) -> str:
+    return f'<div class="title">{prose(title)}</div>{body}'
+
+
+def note(text: str) -> str:
+    return f'<p class="note">{prose(text)}</p>'
+
+
+def folded(summary: str, body: str) -> str:
+    return f"<details><summary>{prose(summary)}</summary>{body}</details>"
+
+
+def svg(width: float, height: float, body: str, description: str) -> str:
+    """A drawing that shrinks to fit, but not so far that it cannot be read."""
+    size = f'viewBox="0 0 {width:.0f} {height:.0f}" width="{width:.0f}" style="min-width:{0.78 * width:.0f}px"'
+    return f'<div class="picture"><svg {size} role="img" aria-label="{escape(description)}">{body}</svg></div>'
+
+
+@dataclass(frozen=True, repr=False)
+class Rich:
+    """Something to show, with the same facts as plain text for terminals and tests."""
+
+    html: str = ""
+    text: str = ""
+
+    def __add__(self, other: "Rich") -> "Rich":
+        return Rich(self.html + other.html, "\n".join(filter(None, (self.text, other.text))))
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return STYLE + frame(self.html)
+
+
+def banner(tone: str, headline: str, detail: str = "", quoted: str = "") -> Rich:
+    """A verdict. `tone` is good, bad, warn or info; `quoted` is what a tool said, word for word."""
+    body = f"<b>{SIGNS.get(tone, '')}{prose(headline)}</b> {prose(detail)}"
+    body += f"<pre>{escape(quoted)}</pre>" if quoted else ""
+    return Rich(f'<div class="banner {tone}" role="status">{body}</div>', f"{headline} {detail}\n{quoted}".strip())

@@ -1,0 +1,112 @@
+"""IR as highlighted text, and the difference between two versions of it."""
+
+import re
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+from textwrap import dedent
+
+from irkit.draw.markup import Rich, escape
+from irkit.ir import Diagnostic, ModuleOp, print_ir
+
+MAX_LINES = 80
+MAX_MARKED_WORDS = 400  # Comparing two lines word by word takes quadratic time.
+SYNTAX = re.compile(
+    r'(?P<comment>//.*)|(?P<string>"[^"]*")|(?P<name>[%@][\w.$#-]+)|(?P<op>\b(?:[a-z_]+\.[a-z_.]+|return|call)\b)'
+    r"|(?P<type>\b(?:tensor|memref)<[^<>]*(?:<[^<>]*>[^<>]*)?>|\b(?:b?f\d+|i\d+|index)\b)"
+)
+WORD = re.compile(r"[%@][\w.$#-]+|b?f\d+|i\d+|\d+|x|[a-z_.]+|.")
+
+
+def source_text(program: ModuleOp | str) -> str:
+    """The program with the names that its author chose, and without a bare `module { }` around it."""
+    return program.strip("\n") if isinstance(program, str) else without_module(print_ir(program, keep_names=True))
+
+
+def without_module(text: str) -> str:
+    text = text.rstrip()
+    return dedent(text[9:-1]).rstrip() if text.startswith("module {\n") and text.endswith("\n}") else text
+
+
+def differences(text: str, other: str) -> list[tuple[str, bool]]:
+    """`text` in pieces, each with whether `other` has something else there."""
+    words, others = WORD.findall(text), WORD.findall(other)
+    if len(words) == len(others):
+        return [(word, word != theirs) for word, theirs in zip(words, others, strict=True)]
+    if len(words) + len(others) > MAX_MARKED_WORDS:
+        return [(text, False)]
+    spans = SequenceMatcher(None, words, others, autojunk=False).get_opcodes()
+    return [("".join(words[start:end]), tag != "equal") for tag, start, end, _, _ in spans if end > start]
+
+
+def highlight(line: str, marked: Collection[int] = ()) -> str:
+    """One line in colour. The characters at the `marked` positions stand out."""
+
+    def piece(start: int, end: int) -> str:
+        if not marked:
+            return escape(line[start:end])
+        runs = groupby(range(start, end), key=marked.__contains__)
+        return "".join(
+            ("<mark>{}</mark>" if hot else "{}").format(escape("".join(line[n] for n in run))) for hot, run in runs
+        )
+
+    parts, end = [], 0
+    for found in SYNTAX.finditer(line):
+        parts.append(f'{piece(end, found.start())}<span class="{found.lastgroup}">{piece(*found.span())}</span>')
+        end = found.end()
+    return "".join(parts) + piece(end, len(line))
+
+
+def listing(lines: list[tuple[str, str]]) -> str:
+    """Lines of HTML, each with its class."""
+    if len(lines) > MAX_LINES:
+        lines = [*lines[:MAX_LINES], ("comment", f"... and {len(lines) - MAX_LINES} more lines")]
+    body = "".join(f'<span class="line {kind}">{line}\n</span>' for kind, line in lines)
+    return f'<pre class="listing">{body}</pre>'
+
+
+def show(program: ModuleOp | str) -> Rich:
+    """A program, highlighted."""
+    text = source_text(program)
+    return Rich(listing([("", highlight(line)) for line in text.split("\n")]), text)
+
+
+def show_place(error: Diagnostic) -> str:
+    """The lines around an error, numbered, with a caret under the place."""
+    if (place := error.location) is None:
+        return ""
+    row = place.line - place.source.first_line
+    above = enumerate(place.source.lines[max(0, row - 2) : row], place.line - min(2, row))
+    line, caret = place.excerpt.split("\n")
+    lines = [("", f"{number:4}  {highlight(text[:240])}") for number, text in above]
+    return listing([*lines, ("failing", f"{place.line:4}  {highlight(line + ' ', {len(caret) - 1})}")])
+
+
+def _changed_lines(sign: str, lines: list[str], others: list[str]) -> Iterator[tuple[str, str, str]]:
+    twins = {_topic(line): line for line in others}
+    for line in lines:
+        flags = (differs for piece, differs in differences(line, twins.get(_topic(line), line)) for _ in piece)
+        marked = {position for position, differs in enumerate(flags) if differs}
+        yield "new" if sign == "+" else "erased", f"{sign} {line}", f"{sign} {highlight(line, marked)}"
+
+
+def _topic(line: str) -> str:
+    """The same in two versions of one line: the name of its result, its function or its op."""
+    return line.partition("(")[0] if "func.func" in line else line.lstrip().partition(" ")[0]
+
+
+def diff(before: ModuleOp | str, after: ModuleOp | str) -> Rich:
+    """The lines that went (-) and came (+), with a little of what stayed."""
+    old, new = source_text(before).split("\n"), source_text(after).split("\n")
+    lines: list[tuple[str, str, str]] = []
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(n=3):
+        if lines:
+            lines.append(("comment", "  ...", "  ..."))
+        for tag, a, b, c, d in group:
+            if tag == "equal":
+                lines += [("", f"  {line}", f"  {highlight(line)}") for line in old[a:b]]
+            else:
+                lines += [*_changed_lines("-", old[a:b], new[c:d]), *_changed_lines("+", new[c:d], old[a:b])]
+    if not lines:
+        return show(before)
+    return Rich(listing([(kind, html) for kind, _, html in lines]), "\n".join(text for _, text, _ in lines))

@@ -1,0 +1,62 @@
+"""Why bufferization copies: a definition, a write and a read of one buffer, in that order."""
+
+import ipywidgets as w
+
+from irkit.draw.graph import Graph, key
+from irkit.draw.markup import Rich, banner, row, titled
+from irkit.draw.text import show
+from irkit.ir import parse
+from irkit.passes import run_passes
+from irkit.passes.module_analysis import ModuleAnalysis
+from irkit.widgets.panel import Panel, line_up
+
+T = "tensor<4xf32>"
+READ = f"  %seen = tensor.extract %old[%i] : {T}\n"
+WRITES = {
+    "every element": f"  %new = linalg.fill ins(%x : f32) outs(%old : {T}) -> {T}\n",
+    "one half": f"  %new = tensor.insert_slice %x into %old[0] [2] [1] : tensor<2xf32> into {T}\n",
+}
+LAYOUTS = {"any layout": "infer-layout-map", "identity": "identity-layout-map"}
+
+
+class CopyLab(Panel):
+    def __init__(self) -> None:
+        self.read = w.ToggleButtons(
+            options=["before the write", "after the write"], value="after the write", description="Read"
+        )
+        self.write = w.ToggleButtons(options=list(WRITES), value="one half", description="Write")
+        self.layout_option = w.ToggleButtons(options=list(LAYOUTS), value="identity", description="Arguments")
+        self.read_only = w.Checkbox(description="%old is read-only", indent=False)
+        controls = [self.read, self.write, self.layout_option, self.read_only]
+        super().__init__(line_up(*controls[:2]), line_up(*controls[2:]), watch=controls)
+
+    @property
+    def program(self) -> str:
+        write = WRITES[self.write.value]
+        body = READ + write if self.read.value == "before the write" else write + READ
+        old = T + " {bufferization.writable = false}" * self.read_only.value
+        x = "f32" if "fill" in write else "tensor<2xf32>"
+        head = f"func.func @update(%old: {old}, %x: {x}, %i: index) -> ({T}, f32)"
+        return f"{head} {{\n{body}  return %new, %seen : {T}, f32\n}}"
+
+    def render(self) -> Rich:
+        module = parse(self.program)
+        (analysis,) = ModuleAnalysis(module).bodies.values()
+        roles = {}
+        verdict = banner("good", "No copy.", "Nobody needs `%old` after the write, so `%new` takes over its buffer.")
+        for use, (write, definition, read) in analysis.conflicts.items():
+            roles[str(write.owner.id)] = "write"
+            cause = "The buffer of `%old` is read-only."
+            if definition and read:
+                roles |= {key(definition): "definition", str(read.owner.id): "read"}
+                cause = "In place, the write would fall between the definition of `%old` and a read of it."
+            if use in analysis.needs_contents:
+                verdict = banner("warn", "A copy.", f"{cause} So `%new` starts as a copy of `%old`.")
+            else:
+                verdict = banner(
+                    "warn", "A new buffer.", f"{cause} Every element is overwritten, so nothing is copied in."
+                )
+        options = f"bufferize-function-boundaries function-boundary-type-conversion={LAYOUTS[self.layout_option.value]}"
+        before, after = show(self.program), show(run_passes(module, [f"--one-shot-bufferize={options}"]))
+        texts = row(titled("Tensors", before.html), titled("Buffers", after.html))
+        return verdict + Rich(Graph(module).draw(roles, badges=roles) + texts, f"{before}\n{after}")

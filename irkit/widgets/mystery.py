@@ -1,0 +1,83 @@
+"""A bug hunt in one panel: find an input, name the law, and point at the step."""
+
+from itertools import zip_longest
+
+import ipywidgets as w
+
+from irkit.draw.markup import Rich, banner, escape
+from irkit.draw.verdict import find_failure
+from irkit.ir import parse, print_ir
+from irkit.judge.laws import Law
+from irkit.passes import Trace
+from irkit.primers.mysteries import Mystery
+from irkit.widgets.panel import Panel, button, line_up
+from irkit.widgets.questions import staged
+from irkit.widgets.source import pasteable
+from irkit.widgets.stepper import StepControl
+
+
+def first_wrong_step(trace: Trace, flags: list[str]) -> int | None:
+    """Where this run first leaves the path that the fixed compiler takes."""
+    fixed = Trace(trace.before, flags)
+    for number, (step, right) in enumerate(zip_longest(trace, fixed)):
+        if step is None or right is None or print_ir(step.after) != print_ir(right.after):
+            return number
+    return None
+
+
+class Hunt(Panel):
+    """A compiler with one unnamed bug, and a program that does not show it yet."""
+
+    def __init__(self, mystery: Mystery) -> None:
+        self.mystery, self.exercise = mystery, mystery.bug.exercise
+        self.program = w.Textarea(mystery.start, rows=mystery.start.count("\n") + 2, tooltip="the program")
+        laws = [(str(law), law) for law in Law if law is not Law.DOES_ITS_JOB]
+        self.law = w.Dropdown(options=[("which?", None), *laws], description="It breaks")
+        self.steps = StepControl(start_at_end=True)
+        self.accuse = button("Blame this step", self._accuse)
+        self.reset = button("Reset", lambda: setattr(self.program, "value", mystery.start))
+        self.accused: tuple[str, int] | None = None
+        super().__init__(
+            self.program,
+            line_up(self.law, self.reset),
+            line_up(self.steps, self.accuse),
+            watch=[self.program, self.law, self.steps.slider],
+        )
+
+    def _accuse(self) -> None:
+        self.accused = self.program.value, self.steps.slider.value - 1
+        self.refresh()
+
+    def render(self) -> Rich:
+        bug = self.mystery.bug
+        trace = Trace(parse(self.program.value), bug.flags, bug.rules)
+        view = self.steps.draw(trace, name_the_law=False)
+        return self._progress(trace) + view
+
+    def _progress(self, trace: Trace) -> Rich:
+        bug, failure = self.mystery.bug, find_failure(trace)
+        culprit = first_wrong_step(trace, bug.flags) if failure else None
+        if failure is None or culprit is None:
+            return banner("info", "1 of 4: find the input.", "Edit the program until the symptom shows.")
+        if failure.law is not bug.law:
+            return banner(
+                "warn", "1 of 4: close.", "That breaks the compiler, but not in the way that the report says."
+            )
+        if self.law.value is not bug.law:
+            retry = "Not that one. Look at the whole run again." if self.law.value else "Which law does it break?"
+            return banner("info", "2 of 4: you have reproduced it.", retry)
+        if self.accused is None or self.accused[0] != self.program.value:
+            return banner("info", "3 of 4: that is the law.", "Go to the first step that goes wrong, and blame it.")
+        if self.accused[1] != culprit:
+            return banner(
+                "warn", "3 of 4: not that one.", "Look for the first step that a right compiler would not take."
+            )
+        found = banner(
+            "good", "4 of 4: found.", f"It is `--bug={bug.name}`. Copy this function into the next cell, and fix it."
+        )
+        return found + Rich(f"<pre>{escape(pasteable(bug.faulty))}</pre>")
+
+    def hints(self) -> Rich:
+        """From where to look for an input, through the repair, to the solution."""
+        stages = [*self.mystery.hints, *self.exercise.hints]
+        return staged(stages, pasteable(self.exercise.solution), self.exercise.explanation)

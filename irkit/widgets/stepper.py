@@ -1,0 +1,76 @@
+"""Stepping through a trace, one rule at a time."""
+
+import ipywidgets as w
+
+from irkit.draw.change import show_change, whole_run
+from irkit.draw.graph import show_graph
+from irkit.draw.markup import Rich, banner, escape, folded
+from irkit.draw.verdict import show_verdict
+from irkit.ir import DEFAULT_RULES, ModuleOp, Rules
+from irkit.judge.guard import AnswerError
+from irkit.passes import Attempt, Pipeline, Trace
+from irkit.passes.canonicalize import FOLDS, PATTERNS
+from irkit.widgets.panel import Panel, button, line_up
+
+RULES = {rule.__name__: rule for table in (FOLDS, PATTERNS) for rules in table.values() for rule in rules}
+MAX_DECLINED = 30
+
+
+def show_declined(attempts: list[Attempt]) -> Rich:
+    reasons = list(dict.fromkeys(map(repr, attempts[-MAX_DECLINED:])))
+    return Rich(
+        folded("Rules that declined, and why", f"<pre>{escape(chr(10).join(reasons))}</pre>") if reasons else ""
+    )
+
+
+def show_step(trace: Trace, number: int) -> Rich:
+    step = trace[number]
+    _, name, kind, _, label, _ = step.attempt
+    doc = trace.rules[RULES[name]].__doc__ if name in RULES else ""
+    what = {"dead code": f"Nothing uses `{label}`, so it is erased."}.get(kind, f"`{name}` on `{label}`. {doc or ''}")
+    caption = banner("info", f"Step {number + 1} of {len(trace)}: {kind}.", what)
+    if step.error:
+        caption += banner("bad", "After this step the program does not verify.", quoted=step.error.message)
+    return caption + show_change(step, step.error) + show_declined(step.declined)
+
+
+class StepControl(w.HBox):  # type: ignore[misc]
+    """A position for each step of a trace, and a last one for the whole run."""
+
+    def __init__(self, start_at_end: bool) -> None:
+        self.slider = w.IntSlider(1, min=1, max=1, readout=False, tooltip="step", layout={"width": "140px"})
+        self.back = button("Back", lambda: self._move(-1))
+        self.next = button("Next step", lambda: self._move(1))
+        self.first = button("First step", lambda: self._move(-self.slider.max))
+        self.last = button("Whole run", lambda: self._move(self.slider.max))
+        self._follows_end = start_at_end
+        super().__init__([self.first, self.back, self.slider, self.next, self.last])
+
+    def _move(self, steps: int) -> None:
+        self.slider.value += steps  # The slider keeps it within bounds.
+
+    def draw(self, trace: Trace, name_the_law: bool = True) -> Rich:
+        at_end = self.slider.value == self.slider.max and (self._follows_end or self.slider.max > 1)
+        with self.slider.hold_sync():
+            self.slider.max = len(trace) + 1
+            self.slider.value = self.slider.max if at_end else self.slider.value
+        self.first.disabled = self.back.disabled = self.slider.value == 1
+        self.next.disabled = self.last.disabled = self.slider.value == self.slider.max
+        if isinstance(trace.error, AnswerError):  # What a learner's rule left behind may be beyond drawing.
+            return show_verdict(trace) + show_graph(trace.before)
+        if self.slider.value <= len(trace):
+            return show_step(trace, self.slider.value - 1)
+        change = show_change(whole_run(trace), trace.error)
+        return show_verdict(trace, name_the_law) + change + show_declined(trace.declined)
+
+
+class Stepper(Panel):
+    """One program through some passes: for each rule that fires, the graph before and after."""
+
+    def __init__(self, program: ModuleOp | str, pipeline: Pipeline, rules: Rules = DEFAULT_RULES) -> None:
+        self.trace = Trace(program, pipeline, rules)
+        self.steps = StepControl(start_at_end=False)
+        super().__init__(line_up(self.steps), watch=[self.steps.slider])
+
+    def render(self) -> Rich:
+        return self.steps.draw(self.trace) + Rich(text=repr(self.trace))

@@ -1,0 +1,66 @@
+"""One memref type as a picture of memory, beside the same view in NumPy."""
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from irkit.draw.markup import Rich, banner, escape, row, titled
+from irkit.draw.memory import View, guess_note, show_memory
+from irkit.ir import MemRefType
+from irkit.widgets.panel import Nonsense, Panel, line_up
+from irkit.widgets.presets import Settings, preset_buttons
+from irkit.widgets.type_editor import TypeEditor
+
+DEFAULT = "memref<3x4xf32>"
+PRESETS = {
+    "transposed": "memref<4x3xf32, strided<[1, 4]>>",
+    "gaps": "memref<3x2xf32, strided<[4, 2]>>",
+    "offset": "memref<2x2xf32, strided<[4, 1], offset: 5>>",
+    "overlap": "memref<4x3xf32, strided<[1, 1]>>",
+    "repeat": "memref<3x4xf32, strided<[0, 1]>>",
+    "one row": "memref<1x4xf32, strided<[7, 1]>>",
+    "rank 1": "memref<5xf32, strided<[3], offset: 1>>",
+    "rank 3": "memref<2x3x4xf32>",
+}
+
+
+def describe(view: View) -> Rich:
+    slots = list(view.addresses.values())
+    shared, skipped = len(slots) - len(set(slots)), max(slots) - min(slots) + 1 - len(set(slots))
+    formula = " + ".join([str(view.offset), *(f"{i}*{s}" for i, s in zip("ijk", view.strides, strict=False))])
+    facts = [f"{len(slots)} elements in {len(set(slots))} slots."]
+    facts += ["Some overlap: a write to one changes another."] * bool(shared)
+    facts += [f"It steps over {skipped} slot{'s' * (skipped > 1)}."] * bool(skipped)
+    return banner(
+        "warn" if shared else "info",
+        f"`view[{', '.join('ijk'[: len(view.shape)])}]` is in slot `{formula}`.",
+        " ".join(facts),
+    )
+
+
+def in_numpy(view: View) -> Rich:
+    buffer = np.arange(max(view.addresses.values()) + 1, dtype=np.int32)
+    strides = [stride * buffer.itemsize for stride in view.strides]
+    code = f"buffer = np.arange({buffer.size}, dtype=np.int32)\n"
+    code += f"as_strided(buffer[{view.offset}:], {list(view.shape)}, {strides})"
+    array = str(as_strided(buffer[view.offset :], view.shape, strides))
+    cells = ("In NumPy, which counts strides in bytes", code), ("gives", array)
+    return Rich(row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in cells)), f"{code}\n{array}")
+
+
+class StrideLab(Panel):
+    def __init__(self) -> None:
+        self.editor = TypeEditor("view", DEFAULT)
+        self.presets = preset_buttons(self.load, {"view": DEFAULT}, {name: {"view": t} for name, t in PRESETS.items()})
+        super().__init__(self.presets, line_up(self.editor, css="irkit-editors"), watch=[self.editor.text])
+
+    def load(self, settings: Settings) -> None:
+        self.editor.text.value = settings["view"]
+
+    def render(self) -> Rich:
+        type = self.editor.type
+        if not isinstance(type, MemRefType) or not type.strided:
+            raise Nonsense("This type does not say how many strides it has, or what they are, so it has no picture.")
+        view = View.sample(type)
+        if view.obstacle:
+            return banner("info", "The type is legal.", view.obstacle)
+        return describe(view) + show_memory({"view": view}) + guess_note(type) + in_numpy(view)

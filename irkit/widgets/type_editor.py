@@ -1,0 +1,154 @@
+"""A tensor or memref type that can be dragged or typed. The text is the truth, and the sliders follow it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import ipywidgets as w
+
+from irkit.ir import (
+    DYNAMIC,
+    BaseMemRefType,
+    Dim,
+    MemRefType,
+    ParseError,
+    RankedTensorType,
+    RankedType,
+    ShapedType,
+    StridedLayout,
+    TensorType,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+    parse_type,
+    shape_of,
+)
+from irkit.widgets.panel import Nonsense, line_up
+
+MAX_SLIDERS = 4  # A higher rank can be typed.
+ELEMENT_TYPES = ["f16", "bf16", "f32", "f64", "i8", "i32"]
+
+
+def choose(control: Any, value: object, usual: Sequence[object]) -> None:
+    """Select `value`, even if it was typed and is not one of the usual choices."""
+    if value not in (choice for _, choice in control.options):
+        choices = list(dict.fromkeys([*usual, value]))
+        control.options = [(str(choice), choice) for choice in choices]
+    control.value = value
+
+
+class NumberSlider(w.SelectionSlider):  # type: ignore[misc]
+    """Its leftmost position is `?`."""
+
+    def __init__(self, numbers: range, value: Dim = DYNAMIC, **kwargs: Any) -> None:
+        self.usual = [DYNAMIC, *numbers]
+        super().__init__(options=[(str(number), number) for number in self.usual], value=value, **kwargs)
+
+    def show(self, number: Dim) -> None:
+        choose(self, number, self.usual)
+
+
+class TypeEditor(w.VBox):  # type: ignore[misc]
+    """`text.value` is the type as MLIR text. It stays a tensor or a memref, whichever it starts as."""
+
+    def __init__(self, name: str, type: ShapedType | str) -> None:
+        self.name, self.text = name, w.Text(str(type), description=name)
+        self.kind = TensorType if str(type).startswith("tensor") else BaseMemRefType
+        self.rank = w.Dropdown(options=[(str(r), r) for r in ("*", *range(MAX_SLIDERS + 1))], description="rank")
+        self.element = w.Dropdown(options=[(name, name) for name in ELEMENT_TYPES], description="of")
+        self.sizes = [NumberSlider(range(1, 9), tooltip=f"size {dim}") for dim in range(MAX_SLIDERS)]
+        self.size_row = line_up(w.Label("sizes"), css="irkit-numbers")
+        self.strides: list[NumberSlider] = []
+        self._following = False
+        self._edits(self.rank, self._with_rank)
+        self._edits(self.element, lambda type: replace(type, element_type=parse_type(self.element.value)))
+        for slider in self.sizes:
+            self._edits(slider, lambda type: type.with_shape(size.value for size in self.sizes[: type.rank]))
+        top, rows = [self.rank, self.element], [self.size_row]
+        if self.kind is BaseMemRefType:
+            self.strides = [NumberSlider(range(13), tooltip=f"stride {dim}") for dim in range(MAX_SLIDERS)]
+            self.offset = NumberSlider(range(13), description="offset")
+            self.strided = w.Checkbox(description="strided", indent=False, tooltip="Unticked: row-major, at offset 0")
+            self.stride_row = line_up(w.Label("strides"), css="irkit-numbers")
+            self._edits(self.strided, self._toggle_layout)
+            for slider in (*self.strides, self.offset):
+                self._edits(slider, self._with_layout)
+            top, rows = [*top, self.strided, self.offset], [*rows, self.stride_row]
+        super().__init__([self.text, line_up(*top, css="irkit-numbers"), *rows])
+        self.add_class("irkit-editor")
+        self.text.observe(lambda _: self._follow_text(), "value")
+        self._follow_text()
+
+    @property
+    def type(self) -> Any:
+        """The type in the text box. Raises `Nonsense` if there is none."""
+        try:
+            type = parse_type(self.text.value)
+        except ParseError as error:
+            column = f", column {error.location.column}" if error.location else ""
+            raise Nonsense(f"In the box `{self.name}`{column}: {error.message}.") from None
+        if not isinstance(type, self.kind):
+            word = "tensor" if self.kind is TensorType else "memref"
+            raise Nonsense(f"The box `{self.name}` needs a {word} type, such as `{word}<2x?xf32>`, and has `{type}`.")
+        return type
+
+    def _edits(self, control: w.Widget, edit: Callable[[Any], ShapedType]) -> None:
+        """A control edits the last type that made sense, so moving it also repairs a mistyped text."""
+
+        def moved(change: object) -> None:
+            if not self._following:
+                self.text.value = str(edit(self._last))
+
+        control.observe(moved, "value")
+
+    def _with_rank(self, type: Any) -> ShapedType:
+        is_tensor, rank = self.kind is TensorType, self.rank.value
+        if rank == "*":
+            return (
+                UnrankedTensorType(type.element_type)
+                if is_tensor
+                else UnrankedMemRefType(type.element_type, type.memory_space)
+            )
+        shape = (*(shape_of(type) or ()), *[DYNAMIC] * rank)[:rank]
+        if is_tensor:
+            return RankedTensorType(shape, type.element_type, getattr(type, "encoding", None))
+        layout = (
+            StridedLayout((*type.strides, *[DYNAMIC] * rank)[:rank], type.offset)
+            if getattr(type, "layout", None)
+            else None
+        )
+        return MemRefType(shape, type.element_type, layout, type.memory_space)
+
+    def _with_layout(self, type: MemRefType) -> MemRefType:
+        strides = tuple(slider.value for slider in self.stride_row.children[1:]) or type.strides
+        return replace(type, layout=StridedLayout(strides, self.offset.value))
+
+    def _toggle_layout(self, type: MemRefType) -> MemRefType:
+        return self._with_layout(type) if self.strided.value else replace(type, layout=None)
+
+    def _follow_text(self) -> None:
+        try:
+            self._last = type = self.type
+        except Nonsense:
+            return  # The panel explains it.
+        self._following = True
+        try:
+            self._show(type)
+        finally:
+            self._following = False
+
+    def _show(self, type: ShapedType) -> None:
+        shape = shape_of(type) or ()
+        choose(self.rank, len(shape) if isinstance(type, RankedType) else "*", ["*", *range(MAX_SLIDERS + 1)])
+        choose(self.element, str(type.element_type), ELEMENT_TYPES)
+        self._show_row(self.size_row, self.sizes, shape)
+        if self.strides:
+            self._show_row(self.stride_row, self.strides, type.strides if isinstance(type, MemRefType) else ())
+            self.strided.disabled = self.offset.disabled = not isinstance(type, MemRefType)
+            self.strided.value = getattr(type, "layout", None) is not None
+            self.offset.show(getattr(type, "offset", DYNAMIC))
+
+    def _show_row(self, row: w.HBox, sliders: list[NumberSlider], numbers: Sequence[Dim]) -> None:
+        used = sliders[: len(numbers)] if len(numbers) <= MAX_SLIDERS else []
+        for slider, number in zip(used, numbers, strict=False):
+            slider.show(number)
+        row.children = (row.children[0], *used)
