@@ -69,7 +69,8 @@ class Builder:
         self.rng, self.module, self.kinds, self.is_callee = rng, module, kinds, is_callee
         self.block = Block()
         self.facts: dict[Value, Fact] = {}
-        self.operand_rate = rng.choice((0.1, 0.3, 0.5))  # How often a slice takes an offset or a step as an operand.
+        # Each function has habits of its own, which makes rare combinations less rare than one fixed rate would.
+        self.open_sizes, self.open_strides, self.operand_rate = rng.choices((0.1, 0.4, 0.7), k=3)
         self.element = rng.choice(ELEMENT_TYPES)
         self.encoding = ENCODING if self.chance(0.15) else None
         self.memory_space = 1 if self.chance(0.1) else None
@@ -98,7 +99,7 @@ class Builder:
         return self.rng.random() < probability
 
     def blur(self, number: int) -> Dim:
-        return DYNAMIC if self.chance(0.4) else number
+        return DYNAMIC if self.chance(self.open_sizes) else number
 
     def describe(self, array: Geometry, kind: Kind, element: Type, space: object, ranked: bool) -> ShapedType:
         """Some type that is true of `array`."""
@@ -114,7 +115,8 @@ class Builder:
         # Any stride is true of a dimension of size 1.
         pairs = zip(array.sizes, array.strides, strict=True)
         strides = [self.rng.randint(1, 9) if size == 1 and self.chance(0.5) else stride for size, stride in pairs]
-        return MemRefType(shape, element, StridedLayout(tuple(map(self.blur, strides)), self.blur(array.offset)), space)
+        offset, *claims = (DYNAMIC if self.chance(self.open_strides) else n for n in (array.offset, *strides))
+        return MemRefType(shape, element, StridedLayout(tuple(claims), offset), space)
 
     @staticmethod
     def signature(inputs: Sequence[Value], results: Sequence[Value]) -> FunctionType:

@@ -12,7 +12,7 @@ from irkit.ir import Block, Diagnostic, Operation, Use, Value
 from irkit.judge.laws import Failure, Law
 from irkit.passes import Outcome
 
-MAX_LINES = 20_000  # Lines run in one call. A count, unlike a clock, gives the same verdict on every machine.
+MAX_STEPS = 200_000  # Of Python, in one call. A count, unlike a clock, gives the same verdict on every machine.
 
 _brief = Repr()
 _brief.maxstring = _brief.maxother = 120
@@ -43,7 +43,7 @@ class _Stop(BaseException):
 
 
 class Guard:
-    """Calls `function` under a tracer that counts its lines."""
+    """Calls `function` under a tracer that counts its steps."""
 
     def __init__(self, function: Callable[..., Any], returns: Returns | None = None) -> None:
         update_wrapper(self, function, updated=())
@@ -63,7 +63,7 @@ class Guard:
                 sys.settrace(outer)
         except _Stop:
             if not (block and damage(block)):
-                message = f"Your function was still running after {MAX_LINES:,} lines. Does this loop ever end?"
+                message = f"Your function was still running after {MAX_STEPS:,} steps. Does this loop ever end?"
                 raise AnswerError(Failure(Law.FINISHES, message, line=tracer.line)) from None
         except (Exception, SystemExit) as error:
             cause = error.message if isinstance(error, Diagnostic) else str(error)
@@ -95,20 +95,23 @@ class _Tracer:
     def enter(self, frame: FrameType, event: str, argument: object) -> Any:
         """Follow the function, and any other from the same notebook."""
         self.first = self.first or frame
-        return self.step if frame.f_globals is self.first.f_globals else None
+        if frame.f_globals is not self.first.f_globals:
+            return None
+        frame.f_trace_opcodes = True  # `while True: pass` never starts a new line.
+        return self.step
 
     def step(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event != "line":
-            return self.step
-        if self.watched and damage(self.watched):
-            raise _Stop
-        self.place = frame.f_code.co_filename, frame.f_lineno
         self.count += 1
-        if self.count > MAX_LINES // 2:
+        if event == "line":
+            if self.watched and damage(self.watched):
+                raise _Stop
+            self.place = frame.f_code.co_filename, frame.f_lineno
+        if self.count > MAX_STEPS // 2 and frame.f_lineno:
             # Stop at the head of the outermost loop: it is the line to show, and no `except:` in the loop covers it.
             here = frame is not self.first, frame.f_lineno
             self.loop_head = min(self.loop_head, here)
-            if self.count > MAX_LINES * (1 if here == self.loop_head else 2):
+            if self.count > MAX_STEPS * (1 if here == self.loop_head else 2):
+                self.place = frame.f_code.co_filename, frame.f_lineno
                 raise _Stop
         return self.step
 

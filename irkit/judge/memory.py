@@ -108,7 +108,14 @@ def show(value: Any) -> str:
         return f"[] of sizes {spell_sizes(np.shape(value))}"
 
     def spell(place: Any) -> str:
-        return "?" if undefined[place] else str(values[place]).removesuffix(".0")
+        if undefined[place]:
+            return "?"
+        number = values[place].item()
+        return (
+            f"{number:.0f}"
+            if isinstance(number, float) and number % 1 == 0 and abs(number) < 1e9
+            else str(values[place])
+        )
 
     places = np.arange(values.size).reshape(np.shape(value))
     return np.array2string(places, separator=", ", formatter={"int": spell}, threshold=200)

@@ -74,21 +74,34 @@ def _drop_result(number: int, module: ModuleOp, op: Operation) -> None:
     _swap(op, ReturnOp(op.operands[:number] + op.operands[number + 1 :]), [])
 
 
+def _drop_argument(number: int, module: ModuleOp, op: Operation) -> None:
+    assert isinstance(op, FuncOp) and op.body
+    for call in _calls(module, op):
+        _swap(call, call.with_operands(call.operands[:number] + call.operands[number + 1 :]), call.results)
+    op.attributes["arg_attrs"] = op.arg_attrs[:number] + op.arg_attrs[number + 1 :]
+    del op.body.arguments[number]
+
+
+def _unused_arguments(function: FuncOp) -> list[int]:
+    return [n for n, argument in enumerate(function.body.arguments if function.body else ()) if not argument.uses]
+
+
 def _mend_signatures(module: ModuleOp) -> None:
-    """Drop the arguments that nothing uses, and make each function's type agree with its body."""
+    """Make each function's type agree with its body."""
     for function in module.body:
         if isinstance(function, FuncOp) and (body := function.body) and body.last:
-            used = [number for number, argument in enumerate(body.arguments) if argument.uses]
-            for call in _calls(module, function):
-                _swap(call, call.with_operands(v for n, v in enumerate(call.operands) if n in used), call.results)
             entries = dict(enumerate(function.arg_attrs))
-            function.attributes["arg_attrs"] = tuple(entries.get(number, {}) for number in used)
-            body.arguments = [body.arguments[number] for number in used]
+            function.attributes["arg_attrs"] = tuple(entries.get(number, {}) for number in range(len(body.arguments)))
+            if not _calls(module, function):  # Passing an argument can be the bug, even if nothing uses it.
+                for number in reversed(_unused_arguments(function)):
+                    _drop_argument(number, module, function)
             sides = body.arguments, body.last.operands
             function.attributes["function_type"] = FunctionType(*(tuple(v.type for v in side) for side in sides))
 
 
 def _edits(op: Operation) -> list[Edit]:
+    if isinstance(op, FuncOp):
+        return [_erase, *(partial(_drop_argument, number) for number in _unused_arguments(op))]
     if isinstance(op, ReturnOp):
         return [partial(_drop_result, number) for number in range(len(op.operands))]
     dims = range(op.whole_type.rank if isinstance(op, SliceOp) else 0)
