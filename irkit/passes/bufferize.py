@@ -116,7 +116,11 @@ class Bufferizer:
         copied = [use for number in range(len(op.operands)) if (use := Use(op, number)) in analysis.conflicts]
         # A slice may be much smaller than its source, so an op that only makes a view has its result copied.
         if copied and isinstance(op, tensor.CastOp | tensor.ExtractSliceOp) and isinstance(op.result.type, RankedType):
-            return rewriter.replace(op, copy(lower(op, rewriter)[0], copied[0]))
+            (view,) = lower(op, rewriter)
+            for user in op.result.users:
+                if isinstance(user, tensor.DimOp):  # It needs no contents, so it need not wait for the copy.
+                    rewriter.set_operand(user, 0, view)
+            return rewriter.replace(op, copy(view, copied[0]))
         for use in copied:
             rewriter.set_operand(*use, copy(use.value, use))
         if isinstance(op, func.ReturnOp):
@@ -134,10 +138,7 @@ class Bufferizer:
             else cast_or_realloc(value, type, rewriter)
             for value, type in zip(op.operands, signature.inputs, strict=True)
         ]
-        call = rewriter.insert(op.with_operands(arguments, signature.results))
-        # A result that was a memref all along has users that rely on its type.
-        pairs = zip(op.results, call.results, strict=True)
-        return [new if is_tensor(old) else rewriter.cast(new, old.type) for old, new in pairs]
+        return rewriter.insert(op.with_operands(arguments, signature.results)).results
 
 
 def touches_tensors(op: Operation) -> bool:

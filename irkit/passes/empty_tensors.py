@@ -6,6 +6,7 @@ from irkit.ir import Block, ModuleOp, Operation, Use, Value, compatible_shapes
 from irkit.passes.aliasing import INSERTIONS, equivalent_operand
 from irkit.passes.canonicalize import FOLDS
 from irkit.passes.greedy import apply_greedily
+from irkit.passes.order import Order
 from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, declined
 
 
@@ -21,32 +22,32 @@ class Elimination:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.positions: dict[Operation | Block, int] = {op: number for number, op in enumerate(block)}
+        self.order = Order(block)
         self.shortcut: dict[Use, Use] = {}  # Where an earlier search ended, so that no chain is walked twice.
-
-    def defined_at(self, value: Value) -> int:
-        return self.positions.get(value.owner, -1)
 
     def find_empty(self, use: Use) -> Use | None:
         """Follow a tensor back through the ops that reuse its buffer, to the use of a `tensor.empty`."""
         path = []
         while further := self.shortcut.get(use) or equivalent_operand(use.value):
-            if further.owner.block is not self.block:
-                break
+            if further.owner.block is not self.block or not self.order.is_before(further.owner, use.owner):
+                break  # Outside a function, values may depend on one another in a circle.
             path.append(use)
             use = further
         self.shortcut.update(dict.fromkeys(path, use))
         return use if use.value.producer(tensor.EmptyOp) else None
 
-    def insertion_point(self, empty: Value, last_needed: Value) -> Operation:
-        """New ops go where the empty tensor is, or else as soon as all that they need exists."""
-        needed = last_needed.producer(Operation)
-        if self.defined_at(empty) > self.defined_at(last_needed):
-            place = empty.producer(Operation)
-        else:
-            place = needed.next if needed and needed.block is self.block else self.block.first
-        assert place
-        return place
+    def make_available(self, needed: list[Value], use: Use, rewriter: Rewriter) -> Operation | None:
+        """A place before `use` where all the `needed` values exist. Their definitions move up if they must."""
+        if (late := self.order.late_definitions(needed, use.owner)) is None:
+            return None
+        for op in late:
+            rewriter.move(op, before=use.owner)
+            del self.order.positions[op]
+        self.order.note_arrivals(use.owner)
+        last = max(*needed, use.value, key=self.order.defined_at).producer(Operation)
+        if last is None or last.block is not self.block:
+            return self.block.first
+        return last if last is use.value.owner and use.value not in needed else last.next
 
     def eliminate_empty_tensor(self, op: Operation, rewriter: Rewriter) -> Outcome:
         """If what `op` inserts was computed in an empty tensor, compute it in the destination instead."""
@@ -58,19 +59,21 @@ class Elimination:
             return declined("it is already computed in the destination")
         if not compatible_shapes(empty.type, source.type if is_slice else dest.type):
             return declined("the shapes contradict each other")
-        last_needed = max(op.operands[1:], key=self.defined_at)
-        if self.defined_at(last_needed) >= self.positions.get(use.owner, -1):
-            return declined("the destination does not exist yet where the empty tensor is used")
-
-        rewriter.op = self.insertion_point(empty, last_needed)
+        edits = rewriter.edits
+        if not (place := self.make_available(op.operands[1:], use, rewriter)):
+            return declined("the destination cannot exist yet where the empty tensor is used")
+        rewriter.op, above = place, place.previous
         if isinstance(op, tensor.InsertSliceOp):
             dest = rewriter.insert(tensor.ExtractSliceOp(op.dest, op.slice, source.type)).result
-        replacement = rewriter.rules[replacement_for_empty](empty, dest, rewriter)
-        if replacement is None:
-            return APPLIED if is_slice else declined("the destination cannot stand in for the empty tensor")
-        if cast := replacement.producer(tensor.CastOp):  # A later search may end at a new cast.
-            self.positions.setdefault(cast, max(self.defined_at(empty), self.defined_at(last_needed)))
-        return rewriter.set_operand(*use, replacement)
+        if replacement := rewriter.rules[replacement_for_empty](empty, dest, rewriter):
+            rewriter.set_operand(*use, replacement)
+        while (new := (above.next if above else self.block.first)) and new is not place:
+            new.location, above = (
+                getattr(empty.owner, "location", None),
+                new,
+            )  # An error in a new op points at the empty tensor.
+        self.order.note_arrivals(place)
+        return APPLIED if rewriter.edits > edits else declined("the destination cannot stand in for the empty tensor")
 
 
 def eliminate_empty_tensors(module: ModuleOp, rewriter: Rewriter) -> None:

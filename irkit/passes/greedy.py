@@ -64,7 +64,7 @@ def erase_dead_op(op: Operation, rewriter: Rewriter) -> Outcome:
 
 def hoist_constant(op: ConstantOp, rewriter: Rewriter) -> Outcome:
     """Each constant appears once, at the top of its block."""
-    assert op.block
+    assert op.block and op.block.first
     key = (op.block, op.attributes["value"], op.result.type)
     known = rewriter.constants.get(key)
     if known and known.block and known is not op:
@@ -73,7 +73,7 @@ def hoist_constant(op: ConstantOp, rewriter: Rewriter) -> Outcome:
     above = op.previous
     if above is None or (isinstance(above, ConstantOp) and _is_hoisted(above, rewriter)):
         return declined("it is already at the top")
-    return rewriter.move_to_top(op)
+    return rewriter.move(op, before=op.block.first)
 
 
 def _is_hoisted(op: ConstantOp, rewriter: Rewriter) -> bool:

@@ -86,12 +86,10 @@ class Rewriter:
         op.block.remove(op)
         return APPLIED
 
-    def move_to_top(self, op: Operation) -> Outcome:
-        """Make an op that has no operands the first of its block."""
-        block = op.block
-        assert block and not op.operands
-        block.remove(op)
-        block.insert(op, before=block.first)
+    def move(self, op: Operation, before: Operation) -> Outcome:
+        assert op.block and before.block
+        op.block.remove(op)
+        before.block.insert(op, before)
         self._touch()
         return APPLIED
 
