@@ -1,0 +1,113 @@
+"""irkit beside the real thing: `mlir-opt-22`, from Debian's mlir-22-tools."""
+
+import re
+import shutil
+import subprocess
+from random import Random
+
+import pytest
+from ir_cases import BUFFERIZE, PIPELINES, cases, dataflow, function, pieces
+from test_ir_verifier import ARGUMENTS, ERRORS
+
+from irkit import parse, print_ir, run_passes
+from irkit.ir import TensorType
+from irkit.judge.generator import generate
+from irkit.passes import PassError
+
+pytestmark = pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="mlir-opt-22 is not installed")
+MARKER = "// -----\n"
+
+
+def run_mlir(programs, *flags):
+    command = ["mlir-opt-22", "--split-input-file", "--allow-unregistered-dialect", *flags]
+    return subprocess.run(command, input=MARKER.join(programs), capture_output=True, encoding="utf-8", timeout=120)
+
+
+def mlir(programs, *flags):
+    """What MLIR prints for each program: nothing where it fails."""
+    outputs = run_mlir(programs, *flags).stdout.split(MARKER)
+    assert len(outputs) == len(programs)
+    return [output.strip() and output.strip() + "\n" for output in outputs]
+
+
+def test_the_expected_texts_are_mlirs_except_where_they_say_so():
+    everything = cases("canonicalize", "eliminate", "bufferize")
+    for flags in {tuple(case.flags) for case in everything}:
+        group = [case for case in everything if tuple(case.flags) == flags]
+        for case, output in zip(group, mlir([case.program for case in group], *flags), strict=True):
+            same = bool(output) and dataflow(parse(output)) == dataflow(parse(case.expected))
+            assert same != case.mlir_differs, case.title
+
+
+def test_the_verifiers_messages_are_mlirs():
+    errors = run_mlir([function(ARGUMENTS, line) for line in ERRORS]).stderr
+    assert re.findall(r": error: (.*)", errors) == list(ERRORS.values())
+
+
+def test_generated_programs_print_alike_and_each_reads_the_others_generic_form():
+    modules = [generate(seed) for seed in range(300)]
+    texts = [print_ir(module) for module in modules]
+    theirs = mlir(texts)
+    assert mlir([print_ir(module, generic=True) for module in modules]) == theirs
+    # MLIR 22 lacks a few fixes, such as the exemption for strides of size-1 dimensions.
+    accepted = [text for text, output in zip(texts, theirs, strict=True) if output]
+    assert len(accepted) > 0.8 * len(texts) and accepted == list(filter(None, theirs))
+    assert [print_ir(parse(text)) for text in mlir(accepted, "--mlir-print-op-generic")] == accepted
+
+
+@pytest.mark.parametrize(
+    ("flags", "share"),
+    [
+        (["--eliminate-empty-tensors"], 0.97),
+        (["--empty-tensor-to-alloc-tensor"], 0.85),
+        ([f"{BUFFERIZE} test-analysis-only"], 0.8),
+    ],
+    ids=str,
+)
+def test_passes_mostly_agree_on_generated_programs(flags, share):
+    """Not always: irkit follows LLVM main where it has moved on from 22, and has fewer folds."""
+    modules = [generate(seed, kinds=[TensorType]) for seed in range(200)]
+    pairs = zip(modules, mlir(list(map(print_ir, modules)), *flags), strict=True)
+    agree = []
+    for module, output in filter(lambda pair: pair[1], pairs):
+        try:
+            agree.append(dataflow(run_passes(module, flags)) == dataflow(parse(output)))
+        except PassError:
+            agree.append(False)
+    assert len(agree) > 150 and sum(agree) >= share * len(agree)
+
+
+def test_floats_print_alike():
+    rng = Random(0)
+    widths = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+    numbers = [f"0x{rng.getrandbits(width):X} : {type}" for type, width in widths.items() for _ in range(100)]
+    numbers += [
+        f"{rng.random() * 10.0**n:.{digits}e} : {t}" for t in widths for n in range(-6, 12) for digits in (2, 8)
+    ]
+    program = "\n".join(f"%c{n} = arith.constant {number}" for n, number in enumerate(numbers))
+    assert [print_ir(parse(program))] == mlir([program])
+
+
+@pytest.fixture(scope="module")
+def foreign():
+    """Other dialects as a user would bring them, and the program that MLIR reads from each."""
+    generic = mlir(pieces("foreign"), "--mlir-print-op-generic", "--mlir-print-debuginfo")
+    assert all(generic)
+    return [parse(text, allow_unregistered=True) for text in generic], mlir(generic)
+
+
+@pytest.mark.parametrize("generic", [False, True])
+def test_foreign_ir_prints_back_as_the_same_program(foreign, generic):
+    modules, expected = foreign
+    assert mlir([print_ir(module, generic=generic) for module in modules]) == expected
+
+
+@pytest.mark.parametrize("flags", PIPELINES, ids=str)
+def test_a_pass_on_foreign_ir_keeps_it_valid_or_says_where_it_stops(foreign, flags):
+    results = []
+    for module in foreign[0]:
+        try:
+            results.append(print_ir(run_passes(module, flags)))
+        except PassError as error:
+            assert "bufferize" in flags[0] and error.location
+    assert results and all(mlir(results))
