@@ -8,7 +8,7 @@ from functools import partial
 from irkit.dialects.func import CallOp, FuncOp, ReturnOp
 from irkit.dialects.memref import SubViewOp
 from irkit.dialects.slices import SliceOp, sliced
-from irkit.ir import Block, Diagnostic, FunctionType, ModuleOp, Operation, ShapedType, Value, parse, print_ir
+from irkit.ir import Block, Diagnostic, FunctionType, ModuleOp, Operation, ShapedType, Type, Value, parse, print_ir
 
 # Each takes one feature out of the whole text.
 PLAINER = [
@@ -16,7 +16,7 @@ PLAINER = [
     (r", \d+>", ">"),
     (r" \{bufferization\.writable = false\}", ""),
     (r", strided<[^>]*>", ""),
-    *((rf"(?<![\w]){name}\b|(?<=x){name}\b", "f32") for name in ("f16", "bf16", "f64", "i8", "i32")),
+    *((rf"(?<![\w]){name}\b|(?<=x){name}\b", "f32") for name in ("f16", "bf16", "f64", "i32")),
 ]
 Edit = Callable[[ModuleOp, Operation], None]
 
@@ -40,13 +40,32 @@ def _swap(old: Operation, new: Operation, kept: list[Value]) -> None:
     block.remove(old)
 
 
+def _new_argument(module: ModuleOp, block: Block, type: Type) -> Value:
+    """Each caller passes it on from a new argument of its own."""
+    block.arguments.append(Value(type, block))
+    for call in _calls(module, block.region.owner if block.region else None):
+        _swap(call, call.with_operands([*call.operands, _new_argument(module, _block(call), type)]), call.results)
+    return block.arguments[-1]
+
+
 def _erase(module: ModuleOp, op: Operation) -> None:
     """Whatever used its results gets new arguments."""
-    block = _block(op)
     for result in op.results:
-        block.arguments.append(Value(result.type, block))
-        result.replace_all_uses_with(block.arguments[-1])
-    block.remove(op)
+        result.replace_all_uses_with(_new_argument(module, _block(op), result.type))
+    _block(op).remove(op)
+
+
+def _isolate(module: ModuleOp, op: Operation) -> None:
+    """Keep only this op and what it needs, and return its results. One such step saves many small ones."""
+    block = _block(op)
+    assert block.last
+    _swap(block.last, ReturnOp(op.results), [])
+    for other in reversed(list(block)[:-1]):
+        if other is not op and not any(result.uses for result in other.results):
+            block.remove(other)
+    for function in reversed(list(module.body)):
+        if function is not op.parent and not _calls(module, function):
+            module.body.remove(function)
 
 
 def _bypass(module: ModuleOp, op: Operation) -> None:
@@ -105,7 +124,8 @@ def _edits(op: Operation) -> list[Edit]:
     if isinstance(op, ReturnOp):
         return [partial(_drop_result, number) for number in range(len(op.operands))]
     dims = range(op.whole_type.rank if isinstance(op, SliceOp) else 0)
-    return [_erase, _bypass, *(partial(_plain_slice, field, dim) for field in ("offsets", "strides") for dim in dims)]
+    plainer = [partial(_plain_slice, field, dim) for field in ("offsets", "strides") for dim in dims]
+    return [_isolate, _erase, _bypass, *plainer]
 
 
 def _variants(module: ModuleOp, text: str) -> Iterator[str]:
@@ -118,10 +138,14 @@ def _variants(module: ModuleOp, text: str) -> Iterator[str]:
     yield from (re.sub(pattern, plain, text) for pattern, plain in PLAINER)
 
 
+def _size(text: str) -> tuple[int, int]:
+    return text.count("\n"), len(text)
+
+
 def smaller(text: str) -> list[str]:
-    """The variants that verify, shortest first."""
+    """The variants that verify and are no larger, smallest first."""
     valid = []
     for variant in dict.fromkeys(_variants(parse(text), text)):
         with suppress(Diagnostic):
             valid.append(print_ir(parse(variant)))
-    return sorted((variant for variant in valid if variant != text), key=len)
+    return sorted((variant for variant in valid if variant != text and _size(variant) <= _size(text)), key=_size)
