@@ -128,6 +128,7 @@ NEVER_DEFINED = f(
         (NEVER_DEFINED, "no input"),
         (f("", '"my.op"() : () -> ()'), "my.op"),
         (f("%t: tensor<99999x99999xf32>"), "limit"),
+        (f(", ".join(f"%t{n}: tensor<2000x2000xi8>" for n in range(200))), "in all"),
         (f("%t: tensor<2xi4>"), "i4"),
         ("module {}", "only functions"),
     ],

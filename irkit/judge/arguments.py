@@ -10,8 +10,8 @@ import numpy as np
 from irkit.dialects.func import FuncOp
 from irkit.ir import BaseMemRefType, Diagnostic, FloatType, ShapedType, Type, i1, index
 from irkit.judge.elements import dtype_of
-from irkit.judge.geometry import Fact, Geometry, lay_out, shape_fits, spell_sizes
-from irkit.judge.memory import Buffer, Contents, View
+from irkit.judge.geometry import CannotRun, Fact, Geometry, lay_out, shape_fits, spell_sizes
+from irkit.judge.memory import MAX_WORK, Buffer, Contents, View
 
 
 def numbered(sizes: Sequence[int], type: Type, first: int) -> Contents:
@@ -42,11 +42,15 @@ def make_arguments(
         members.setdefault(group, []).append(fact)
     buffers: dict[object, Buffer] = {}
     arguments: list[Any] = []
+    total = 0
     for type, fact, group in zip(types, facts, groups, strict=True):
         if isinstance(type, ShapedType):
             if group not in buffers:
                 buffers[group] = Buffer.holding(members[group], type.element_type)
             view = View(buffers[group], fact)
+            total += max(view.buffer.values.size, view.addresses.size)
+            if total > MAX_WORK // 2:
+                raise CannotRun(f"the arguments are too large: irkit's limit is {MAX_WORK // 2:,} elements in all")
             sizes, element = view.addresses.shape, type.element_type
             arguments.append(view.write(scrambled(sizes, element, rng) if rng else numbered(sizes, element, first)))
             first += prod(sizes)

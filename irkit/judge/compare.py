@@ -19,13 +19,14 @@ from irkit.judge.differences import Run, find_difference
 from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour
 from irkit.judge.guard import AnswerError
 from irkit.judge.inputs import candidates
-from irkit.judge.interpreter import MAX_WORK
 from irkit.judge.laws import Failure, Law
+from irkit.judge.memory import MAX_WORK
 from irkit.judge.signatures import check_promises, check_same_kinds
 from irkit.judge.walk import MAX_STEPS, defined_functions
 from irkit.passes import PassError, Pipeline, RewriteLoop, RuleCrash, run_passes
 
 DEFAULT_BUDGET = 8
+STEPS_TO_START = 10  # What making one input costs, counted in ops.
 MIN_ATTEMPTS = 30  # Before saying that no input was found.
 
 
@@ -120,7 +121,7 @@ def check_pair(
             report.failure = Failure(Law.SAME, f"The function @{old.sym_name} is gone.")
         else:
             try:
-                report.failure = check_same_kinds(old, new) or _compare(before, old, after, new, budget, report)
+                report.failure = check_same_kinds(old, new) or _compare(old, new, budget, len(functions), report)
             except CannotRun as error:
                 report.undecided = f"{error.location}: {error.message}" if error.location else error.message
         if report.failure:
@@ -132,9 +133,10 @@ def check_pair(
     return report
 
 
-def _compare(
-    before: ModuleOp, old: FuncOp, after: ModuleOp, new: FuncOp, budget: int, report: Report
-) -> Failure | None:
+def _compare(old: FuncOp, new: FuncOp, budget: int, functions: int, report: Report) -> Failure | None:
+    """Large programs get fewer inputs: the `functions` of a module share one allowance of work."""
+    before, after = report.before, report.after
+    assert before and after
     types, tried, work, steps = old.type.inputs, 0, 0, 0
     memrefs = sum(isinstance(type, BaseMemRefType) for type in types)
     for attempt, (facts, replies) in enumerate(candidates(before, old, max(2 * budget, MIN_ATTEMPTS))):
@@ -143,7 +145,7 @@ def _compare(
             run = Run(before, old, arguments, replies)
         except UndefinedBehaviour:
             continue
-        tried, work, steps = tried + 1, work + run.machine.work, steps + run.machine.steps
+        tried, work, steps = tried + 1, work + run.machine.work, steps + run.machine.steps + STEPS_TO_START
         report.tried += 1
         report.assumes_outside |= bool(run.machine.outside_calls)
         for sizes in (fact.sizes for fact in facts if isinstance(fact, Geometry)):
@@ -151,7 +153,7 @@ def _compare(
             report.largest_rank = max(report.largest_rank, len(sizes))
         if failure := find_difference(old, arguments, run, after, new, gap=attempt % 3):
             return failure
-        if tried >= budget or work > MAX_WORK or steps > MAX_STEPS // 4:
+        if tried >= budget or work * functions > MAX_WORK // 2 or steps * functions > MAX_STEPS // 4:
             break
     if not tried:
         raise CannotRun(f"found no input on which @{old.sym_name} is defined", old.location)

@@ -72,6 +72,8 @@ class Hunt:
                 if report.failure and symptom(report.failure) == symptom(failure):
                     failure = replace(report.failure, program=variant)
                     break
+                if out_of_time():
+                    break
             else:
                 break
         return failure

@@ -55,7 +55,8 @@ class Conditions(Surveyor, Walker):
         shape = shape_of(type)
         self.guessed |= shape is None
         shape = (DYNAMIC,) * rank if shape is None else shape
-        sizes = tuple(self._unknown(1, MAX_SIZE) if size is DYNAMIC else size for size in shape)
+        largest = MAX_SIZE if len(shape) <= 5 else 2  # The number of elements is the product of them all.
+        sizes = tuple(self._unknown(1, largest) if size is DYNAMIC else size for size in shape)
         if not isinstance(type, BaseMemRefType) or (isinstance(type, MemRefType) and type.layout is None):
             return Geometry.dense(sizes)
         claims = (type.offset, *type.strides) if isinstance(type, MemRefType) else (DYNAMIC,) * (rank + 1)
@@ -95,7 +96,8 @@ class Conditions(Surveyor, Walker):
         """Arguments that meet the conditions. `plain` ones start from small sizes, with no gaps."""
         rng, clauses = self.rng, list(self.clauses)
         guess = [
-            (2 + n % 2 if low else 1) if plain else rng.randint(low, high) for n, (low, high) in enumerate(self.ranges)
+            (min(2 + n % 2, high) if low else 1) if plain else rng.randint(low, high)
+            for n, (low, high) in enumerate(self.ranges)
         ]
         if (choices := solve(clauses, guess, rng, PATIENCE)) is None:
             return None

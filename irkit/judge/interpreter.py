@@ -11,10 +11,9 @@ from irkit.judge.arguments import import_arguments, make_arguments, numbered
 from irkit.judge.elements import convert, dtype_of
 from irkit.judge.geometry import CannotRun, Fact, Geometry, Surveyor, UndefinedBehaviour, admits, lay_out, shape_fits
 from irkit.judge.inputs import candidates
-from irkit.judge.memory import Contents, View
+from irkit.judge.memory import MAX_WORK, Contents, View
 from irkit.judge.walk import Walker, entry_point
 
-MAX_WORK = 1 << 25  # Elements allocated, read or multiplied in one run.
 Datum = View | Contents  # An array or a scalar.
 
 
@@ -40,8 +39,11 @@ class Machine(Surveyor, Walker):
             for argument, type in zip(arguments, function.type.inputs, strict=True):
                 if isinstance(argument, View):
                     self.require_type(argument.geometry, type)
+                    self._spend(argument.buffer.values.size)
             with np.errstate(all="ignore"):  # Integers wrap and floats overflow, as in compiled code.
-                return self.call(function, arguments)
+                results = self.call(function, arguments)
+            self._spend(sum(result.addresses.size for result in results if isinstance(result, View)))
+            return results
         except CannotRun as error:
             raise error if error.location else CannotRun(error.message, self.op.location, self.op.id) from None
 
@@ -91,7 +93,7 @@ class Machine(Surveyor, Walker):
     def _spend(self, elements: int) -> None:
         self.work += elements
         if self.work > MAX_WORK:
-            raise CannotRun(f"the run is too large: irkit's limit is {MAX_WORK:,} elements computed")
+            raise CannotRun(f"the run is too large: irkit's limit is {MAX_WORK:,} elements handled")
 
     def _allocate_view(self, geometry: Geometry, type: ShapedType) -> View:
         view = View.allocate(geometry, type.element_type)
@@ -135,7 +137,7 @@ class Machine(Surveyor, Walker):
         if not isinstance(op, linalg.MatmulOp):
             return self._write(outs, converted[0])
         (lhs, rhs), (total, defined) = converted, self._read(outs)
-        self._spend(max(total.size, 16) * len(rhs.values))
+        self._spend(max(total.size // 8, 64) * len(rhs.values))  # Eight products cost about as much as one read.
         for k in range(len(rhs.values)):  # Not `@`: each product and each sum is rounded to the element type.
             total = total + lhs.values[:, k, None] * rhs.values[None, k, :]
         return self._write(outs, Contents(total, defined & lhs.defined.all(1, keepdims=True) & rhs.defined.all(0)))

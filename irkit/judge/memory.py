@@ -15,6 +15,7 @@ from irkit.judge.elements import Array, dtype_of
 from irkit.judge.geometry import CannotRun, Geometry, spell_sizes
 
 MAX_ELEMENTS = 1 << 22  # In one array or buffer.
+MAX_WORK = 1 << 25  # Elements allocated, read or written in one run.
 MAX_RANK = 32
 
 
