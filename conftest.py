@@ -5,11 +5,18 @@ import pytest
 from lab_browser import CHROMIUM, NO_CHROMIUM, chromium, jupyterlab
 from nbval.plugin import IPyNbFile
 
+from irkit.widgets.panel import Panel
+
 
 def pytest_collectstart(collector):
     # Markup varies with the machine's fonts. Each rich result states its facts in text/plain, which is compared.
     if isinstance(collector, IPyNbFile):
         collector.skip_compare += ("text/html", "image/svg+xml")
+
+
+@pytest.fixture(autouse=True)
+def raise_widget_errors(monkeypatch):
+    monkeypatch.setattr(Panel, "raise_errors", True)
 
 
 # Playwright holds the thread's event loop while it runs, so it lives no longer than a module.

@@ -130,6 +130,6 @@ FIRST_FOLD = rule_exercise(
         "The two types are `op.source.type` and `op.result.type`. Types compare with `==`.",
         "If they are equal, return `rewriter.replace(op, op.source)`. If not, go on declining.",
     ),
-    explanation="The users of the cast were written for its result type, so they can be given the source only if it has "
-    "that very type. `op.source` is another name for `op.operands[0]`.",
+    explanation="The users of the cast were written for its result type, so they can be given the source only if it "
+    "has that very type. `op.source` is another name for `op.operands[0]`.",
 )

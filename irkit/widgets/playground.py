@@ -56,7 +56,7 @@ class Playground(Panel):
     def _open_upload(self) -> None:
         for file in self.upload.value:
             self.upload.value = ()
-            text = decode(bytes(file.content), file.name).text.encode(errors="replace").decode()
+            text = decode(bytes(file["content"]), file["name"]).text.encode(errors="replace").decode()
             self._replaced, self.program.value, self.undo.disabled = self.program.value, text, False
 
     def _bring_back(self) -> None:

@@ -1,0 +1,297 @@
+"""Every control of every widget, driven from Python."""
+
+import gc
+import itertools
+
+import ipywidgets as w
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from irkit import DYNAMIC
+from irkit.bugs import BUGS
+from irkit.draw.memory import shared_views, transposed_views
+from irkit.judge.laws import Law
+from irkit.primers import mysteries
+from irkit.widgets import CopyLab, Explorer, FirstBug, Hunt, Playground, Stepper, StrideLab, TypeSets, judge
+from irkit.widgets.panel import Nonsense, Panel
+from irkit.widgets.type_editor import TypeEditor
+
+LESSONS = ["transpose-cast", "unranked-source", "unit-stride", "element-type", "ranked-return"]
+PICTURES = {"transpose-cast": transposed_views, "unit-stride": shared_views}
+
+
+def explorer(name):
+    return Explorer(BUGS[name], picture=PICTURES.get(name))
+
+
+PANELS = {
+    **{name: lambda name=name: explorer(name) for name in LESSONS},
+    "first bug": FirstBug,
+    "type sets": TypeSets,
+    "strides": StrideLab,
+    "copies": CopyLab,
+    "stepper": lambda: Stepper(BUGS["unranked-source"].example, "canonicalize"),
+    "hunt": lambda: Hunt(mysteries.CASE_C),
+    "playground": lambda: Playground(BUGS["wrong-unit-dim"].example),
+}
+
+
+def controls(widget):
+    """The controls that a learner can see."""
+    if isinstance(widget, w.Box):
+        return [control for child in widget.children for control in controls(child)]
+    return [] if isinstance(widget, w.HTML | w.Label | w.FileUpload) else [widget]
+
+
+def positions(control):
+    if isinstance(control, w.Checkbox):
+        return [("value", not control.value)]
+    if isinstance(control, w.IntSlider):
+        return [("value", n) for n in range(control.min, control.max + 1)]
+    if isinstance(control, w.Text | w.Textarea):
+        return [("value", text) for text in ("", "tensor<2x", "memref<0x100000xf32>", "tensor<0x100000xf32>", "f32")]
+    return [("index", n) for n in range(len(control.options))]
+
+
+def press(panel, label):
+    next(control for control in controls(panel) if control.description == label).click()
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_no_control_leaves_a_panel_dead_or_stale(name):
+    for number in range(len(controls(PANELS[name]()))):
+        panel = PANELS[name]()
+        control = controls(panel)[number]
+        for move in [None] if isinstance(control, w.Button) else positions(control):
+            setattr(control, *move) if move else control.click()
+            shown = panel.screen.value
+            assert panel.shown.text
+            panel.refresh()
+            assert panel.screen.value == shown, f"{control!r} left an old picture"
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_type_control_changes_the_picture(name):
+    for key in explorer(name).editors:
+        for number in range(1, len(controls(explorer(name).editors[key]))):
+            panel = explorer(name)
+            control, seen = controls(panel.editors[key])[number], {panel.screen.value}
+            for move in positions(control)[:4]:
+                setattr(control, *move)
+                seen.add(panel.screen.value)
+            assert len(seen) > 1, f"{control!r} does nothing"
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_faulty_rule_breaks_its_law_and_the_fixed_rule_does_not(name):
+    panel = explorer(name)
+    assert f"breaks law {BUGS[name].law.number}" in repr(panel)
+    panel.rule.value = "fixed"
+    assert "breaks law" not in repr(panel)
+
+
+def test_presets_and_reset():
+    panel = Explorer(BUGS["transpose-cast"], {"cube": {"cast": "memref<?x?x?xf32>", "permutation": (2, 0, 1)}})
+    start = panel.screen.value
+    press(panel, "cube")
+    assert panel.settings["permutation"] == (2, 0, 1)
+    assert "rank: 2 to 3, cannot both hold" in repr(panel)
+    press(panel, "Reset")
+    assert panel.screen.value == start
+
+
+def test_sliders_write_the_text_and_the_text_moves_the_sliders():
+    editor = TypeEditor("t", "memref<2x3xf32, 1>")
+    editor.sizes[1].value = 5
+    assert (editor.text.value, editor.strides[0].value) == ("memref<2x5xf32, 1>", 5)
+    editor.strides[1].value = DYNAMIC
+    editor.offset.value = 4
+    assert editor.text.value == "memref<2x5xf32, strided<[5, ?], offset: 4>, 1>"
+    editor.rank.value = 3
+    editor.element.value = "bf16"
+    assert editor.text.value == "memref<2x5x?xbf16, strided<[5, ?, ?], offset: 4>, 1>"
+    editor.strided.value = False
+    editor.rank.value = "*"
+    assert editor.text.value == "memref<*xbf16, 1>"
+    editor.text.value = "memref<100 x ? x i1, strided<[-7, 1]>>"
+    assert [editor.sizes[0].value, editor.strides[0].value, editor.element.value] == [100, -7, "i1"]
+
+
+def test_a_slider_repairs_a_mistyped_text():
+    editor = TypeEditor("t", "tensor<2xf32>")
+    editor.text.value = "tensor<2y"
+    with pytest.raises(Nonsense, match="column 9: expected 'x'"):
+        assert editor.type
+    editor.sizes[0].value = 4
+    assert str(editor.type) == "tensor<4xf32>"
+
+
+PIECES = ["tensor<", "memref<", "2x", "?x", "0x", "1x", "*x", "999999x", "f32", "i1", "index", "bf16", "!a.b", ">"]
+PIECES += [
+    ", strided<[",
+    "?",
+    "-3",
+    "0",
+    "1, ",
+    "]>",
+    "], offset: 7>",
+    ", 1",
+    ', "<b>"',
+    ", affine_map<(i) -> (i mod 2)>",
+]
+TYPE_TEXTS = st.one_of(
+    st.text(max_size=12),
+    st.lists(st.sampled_from(PIECES), max_size=9).map("".join),
+    st.from_regex(
+        r"(tensor|memref)<(\*x|([01239?]x){0,5})(f32|i8|index|none|f80|complex<f32>)"
+        r"(, strided<\[(-?[0-4?])?(, [0-4?]){0,2}\](, offset: [-9]?[1?])?>)?(, 2|, \"a\")?>",
+        fullmatch=True,
+    ),
+)
+
+
+@pytest.mark.parametrize("name", [*LESSONS, "type sets", "strides"])
+def test_any_text_in_a_type_box_gets_an_answer(name):
+    panel = PANELS[name]()
+    boxes = [control for control in controls(panel) if isinstance(control, w.Text)]
+
+    @settings(max_examples=150, derandomize=True, database=None, deadline=None)
+    @given(st.sampled_from(boxes), TYPE_TEXTS, st.booleans())
+    def type_in(box, text, reset):
+        if reset:
+            press(panel, "Reset")
+        box.value = text
+        assert panel.shown.text
+
+    type_in()
+
+
+def test_the_stepper_shows_each_rule_and_then_the_whole_run():
+    stepper = PANELS["stepper"]()
+    for attempt in stepper.trace.fired:
+        assert repr(stepper).startswith("Step") and attempt.op_label in repr(stepper).splitlines()[0]
+        press(stepper, "Next step")
+    assert repr(stepper).startswith("All is well")
+    press(stepper, "First step")
+    assert repr(stepper).startswith("Step 1 of")
+
+
+def test_a_fault_in_drawing_is_shown_and_the_panel_goes_on(monkeypatch):
+    monkeypatch.setattr(Panel, "raise_errors", False)
+    for error, words in ((ZeroDivisionError, "fault in irkit"), (KeyboardInterrupt, "Interrupted")):
+        faults = [error]
+
+        def picture(faults=faults, **settings):
+            if faults:
+                raise faults.pop()
+            return transposed_views(**settings)
+
+        panel = Explorer(BUGS["transpose-cast"], picture=picture)
+        assert words in panel.screen.value
+        panel.editors["source"].sizes[0].value = 4
+        assert "memref<4x3xf32>" in repr(panel)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_counterexample_loads_in_the_explorer(name):
+    bug, panel = BUGS[name], explorer(name)
+    judgement = judge(bug.exercise, bug.faulty, panel)
+    judgement.load.click()
+    assert panel.rule.options == ("faulty", "fixed", "yours") and panel.rule.value == "yours"
+    assert panel.settings == judgement.verdict.failure.settings
+    assert f"breaks law {bug.law.number}" in repr(panel)
+    assert panel in judgement.children
+    assert repr(judge(bug.exercise, bug.exercise.solution, panel)).startswith("Passed")
+    assert "breaks law" not in repr(panel)
+
+
+def test_a_counterexample_that_the_controls_cannot_express():
+    panel = explorer("ranked-return")
+    judge(BUGS["ranked-return"].exercise, lambda value: value, panel).load.click()
+    assert "@fresh" in repr(panel)
+    panel.editors["result"].sizes[0].value = 7
+    assert "@checked" in repr(panel)
+
+
+def corrupt(op, rewriter):
+    op.operands.clear()
+
+
+def spin(op, rewriter):
+    while True:
+        pass
+
+
+@pytest.mark.parametrize("answer", [corrupt, spin, lambda op, rewriter: 1 / 0, lambda op, rewriter: "no", lambda: 0])
+def test_a_wild_answer_leaves_the_explorer_working(answer):
+    panel = explorer("transpose-cast")
+    judgement = judge(BUGS["transpose-cast"].exercise, answer, panel)
+    assert repr(judgement).startswith("Not yet")
+    judgement.load.click()
+    assert "breaks law" in repr(panel)
+    panel.rule.value = "fixed"
+    press(panel, "Reset")
+    assert repr(panel).startswith("Nothing changed")
+
+
+@pytest.mark.parametrize(
+    ("mystery", "edits", "step"),
+    [
+        (mysteries.CASE_A, {"%signal[0]": "%signal[%start]"}, 2),
+        (mysteries.CASE_B, {"tensor<2xf32>": 'tensor<2xf32, "packed">'}, 1),
+        (mysteries.CASE_C, {"tensor<3xf32>": "tensor<1x3xf32>"}, 1),
+        (
+            mysteries.CASE_D,
+            {"memref<2x": "memref<1x", "!c = memref<?xf32, strided<[3]": "!c = memref<?xf32, strided<[2]"},
+            1,
+        ),
+    ],
+)
+def test_a_hunt_gives_nothing_away_until_it_is_earned(mystery, edits, step):
+    hunt = Hunt(mystery)
+    assert repr(hunt).startswith("1 of 4")
+    for old, new in edits.items():
+        hunt.program.value = hunt.program.value.replace(old, new)
+    assert repr(hunt).startswith("2 of 4") and "breaks law" not in repr(hunt)
+    hunt.law.value = Law.ALGEBRA
+    assert "Not that one" in repr(hunt)
+    hunt.law.value = mystery.bug.law
+    press(hunt, "Blame this step")
+    assert "not that one" in repr(hunt) and mystery.bug.name not in hunt.screen.value
+    hunt.steps.slider.value = step
+    press(hunt, "Blame this step")
+    assert repr(hunt).startswith("4 of 4") and f"def {mystery.bug.faulty.__name__}" in hunt.screen.value
+
+
+def test_the_copy_comes_and_goes():
+    lab = CopyLab()
+    assert repr(lab).startswith("A copy") and all(role in lab.screen.value for role in ("definition", "write", "read"))
+    lab.write.value = "every element"
+    assert repr(lab).startswith("A new buffer") and "memref.copy" not in repr(lab)
+    lab.read.value = "before the write"
+    assert repr(lab).startswith("No copy") and "memref.alloc" not in repr(lab)
+    lab.read_only.value = True
+    assert "read-only" in repr(lab) and "memref.alloc" in repr(lab)
+
+
+def test_the_stride_picture_agrees_with_numpy():
+    lab = StrideLab()
+    press(lab, "offset")
+    assert "slots [5, 6, 9, 10]" in repr(lab) and "[[ 5  6]\n [ 9 10]]" in repr(lab)
+    press(lab, "overlap")
+    assert "12 elements in 6 slots" in repr(lab)
+
+
+def test_a_thousand_changes_leak_nothing():
+    panel = explorer("transpose-cast")
+    sizes = itertools.count(1)
+
+    def change(times):
+        for _ in range(times):
+            panel.editors["source"].text.value = f"memref<{next(sizes)}x3xf32>"
+        gc.collect()
+        return sum(isinstance(x, w.Widget) for x in gc.get_objects()), len(gc.get_objects())
+
+    widgets, objects = change(300)  # Until the bounded caches are full.
+    assert change(1000) == (widgets, pytest.approx(objects, abs=1000))

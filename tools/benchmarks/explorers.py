@@ -1,0 +1,97 @@
+"""From an arrow key on a slider to the next frame with the new picture, in JupyterLab in Chromium: the median of 20
+moves, each to sizes not seen before. The usual way is `interact`, with the same pass, verdict and diff, the graphs laid
+out by the `dot` program, and pyplot to set them side by side and to draw the memory. Needs `dot` on PATH.
+"""
+
+import statistics
+
+import nbformat
+from lab_browser import chromium, jupyterlab
+
+from benchmarks import Row
+
+GOAL = 4
+# The setting that is dragged, what the others are, and the picture of memory.
+EXPLORERS = {
+    "transpose-cast": ("source", "memref<{}x{}xf32>", {}, "transposed_views"),
+    "unranked-source": ("rhs", "tensor<{}x{}xf32>", {}, None),
+    "unit-stride": (
+        "a",
+        "memref<{}x{}xf32, strided<[8, 1]>>",
+        {"b": "memref<?x?xf32, strided<[8, 1]>>"},
+        "shared_views",
+    ),
+    "element-type": ("scratch", "tensor<{}x{}xbf16>", {"output": "tensor<16x16xf32>"}, None),
+    "ranked-return": ("result", "tensor<{}x{}xf32>", {}, None),
+}
+START = """
+from irkit import Trace, parse_type
+from irkit.bugs import BUGS
+from irkit.draw.memory import shared_views, transposed_views
+bug, dragged, template, others, picture = BUGS[{!r}], {!r}, {!r}, {!r}, {}
+"""
+OURS = """
+from irkit.widgets import Explorer
+explorer = Explorer(bug, picture=picture)
+explorer.load({**others, dragged: template.format(1, 1)})
+explorer.editors[dragged].size_row.add_class("dragged")
+explorer
+"""
+USUAL = """
+import io, graphviz, numpy as np, matplotlib.pyplot as plt
+from ipywidgets import IntSlider, interact
+from irkit.draw import diff
+from irkit.draw.graph import to_dot
+from irkit.draw.verdict import show_verdict
+
+@interact(m=IntSlider(1, 1, 8).add_class("dragged"), n=IntSlider(1, 1, 8).add_class("dragged"))
+def draw(m, n):
+    types = {name: parse_type(text) for name, text in {**others, dragged: template.format(m, n)}.items()}
+    trace = Trace(bug.program(**bug.defaults | types), bug.flags or "canonicalize", bug.rules)
+    print(show_verdict(trace), diff(trace.before, trace.after), sep="\\n")
+    _, panels = plt.subplots(1, 3 if picture else 2, figsize=(9, 3))
+    for axes, module in zip(panels, (trace.before, trace.after)):
+        axes.imshow(plt.imread(io.BytesIO(graphviz.Source(to_dot(module)).pipe("png"))))
+        axes.axis("off")
+    if picture:
+        panels[2].imshow(slots := np.arange(m * n).reshape(m, n))
+        for (i, j), slot in np.ndenumerate(slots):
+            panels[2].text(j, i, slot, ha="center", va="center")
+    plt.show()
+"""
+MOVE = """([slider, key]) => new Promise(resolve => {
+    const drawn = () => panel.node.querySelector(".jp-OutputArea-output :is(.picture svg, img)");
+    const old = drawn(), start = performance.now();
+    const watcher = new MutationObserver(() => {
+        if (drawn() && drawn() !== old) {
+            watcher.disconnect();
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+        }
+    });
+    watcher.observe(panel.node, {subtree: true, childList: true});
+    panel.node.querySelectorAll(".dragged .noUi-handle")[slider].dispatchEvent(new KeyboardEvent("keydown", {key}));
+})"""
+RIGHT, LEFT, DOWN = [1, "ArrowRight"], [1, "ArrowLeft"], [0, "ArrowRight"]
+PATH = [*[RIGHT] * 6, DOWN, *[LEFT] * 6, DOWN, *[RIGHT] * 6]
+
+
+def median_ms(lab, name, *cells):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    nbformat.write(notebook, lab.folder / f"{name}.ipynb")
+    lab.open(name)
+    lab.run_all()
+    lab.page.locator(".dragged").first.evaluate("node => node.scrollIntoView()")
+    times = []
+    for move in PATH:
+        times.append(lab.page.evaluate(MOVE, move))
+        lab.settle()
+    return statistics.median(times)
+
+
+def rows():
+    with chromium() as browser, jupyterlab(browser) as lab:
+        for name, settings in EXPLORERS.items():
+            start = START.format(name, *settings)
+            ours, usual = median_ms(lab, name, start, OURS), median_ms(lab, f"usual-{name}", start, USUAL)
+            measured = f"{ours:.0f} ms against {usual:.0f} ms: {usual / ours:.1f}x"
+            yield Row(f"`{name}`", measured, f"{GOAL}x", usual >= GOAL * ours)
