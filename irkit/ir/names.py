@@ -11,7 +11,7 @@ class Names:
         self.values: dict[Value, str] = {}
         self.blocks: dict[Block, str] = {}
         self.regions: dict[Operation, tuple[Region, ...]] = {}  # As printed: generic form shows more of them.
-        self._in_scope: set[str] = set()
+        self._in_scope: dict[str, None] = {}  # Innermost last.
         counters = Counter[str]()  # The next number for "arg", for plain numbers and for a "clash".
         if root.results:
             self._name(root.results, counters)
@@ -38,12 +38,14 @@ class Names:
                     ops.append(op)
         if self.keep_names:  # The source's names go first, so that a new value never takes one.
             groups.sort(key=lambda group: group[0].name is None)
-        names = [self._name(group, counters) for group in groups]
+        for group in groups:
+            self._name(group, counters)
         for op in reversed(ops):
             self._name_inside(op, counters)
-        self._in_scope.difference_update(names)
+        for _ in groups:
+            self._in_scope.popitem()
 
-    def _name(self, group: list[Value], counters: Counter[str]) -> str:
+    def _name(self, group: list[Value], counters: Counter[str]) -> None:
         name = wanted = self._wanted(group[0])
         while name is None or name in self._in_scope:
             if wanted and not wanted.isdecimal():
@@ -52,10 +54,9 @@ class Names:
                 stem = counter = "arg" if _is_entry_argument(group[0]) else ""
             name = f"{stem}{counters[counter]}"
             counters[counter] += 1
-        self._in_scope.add(name)
+        self._in_scope[name] = None
         for number, value in enumerate(group):
             self.values[value] = f"%{name}#{number}" if len(group) > 1 else f"%{name}"
-        return name
 
     def _wanted(self, value: Value) -> str | None:
         if self.keep_names and value.name:

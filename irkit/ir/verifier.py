@@ -1,15 +1,19 @@
 """The verifier: each op checks itself, and this file checks how ops fit together."""
 
+from collections.abc import Iterator
+
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
 from irkit.ir.core import Block, Operation, Region, Value
 from irkit.ir.diagnostics import VerificationError
 from irkit.ir.operands import verify_signature
 from irkit.ir.rules import DEFAULT_RULES, Rules
 
+Visible = dict[Value, None]  # The values that an op may use.
+
 
 def verify(op: Operation, rules: Rules = DEFAULT_RULES) -> None:
     """Raise `VerificationError` unless `op`, with all that is inside it, is well formed."""
-    _verify(op, rules, set())
+    _verify(op, rules, {})
 
 
 def verifies(op: Operation, rules: Rules = DEFAULT_RULES) -> bool:
@@ -21,24 +25,24 @@ def verifies(op: Operation, rules: Rules = DEFAULT_RULES) -> bool:
     return True
 
 
-def _verify(op: Operation, rules: Rules, visible: set[Value]) -> None:
+def _verify(op: Operation, rules: Rules, visible: Visible) -> None:
     if not isinstance(op, UnregisteredOp):
         verify_signature(op)
         op.verify(rules)
     for region in op.regions:
-        _verify_region(region, op.is_ordered, rules, set() if op.is_isolated else visible)
+        _verify_region(region, op.is_ordered, rules, {} if op.is_isolated else visible)
     if isinstance(op, ModuleOp):
         _verify_symbol_uses(op, op.symbols)
 
 
-def _verify_region(region: Region, ordered: bool, rules: Rules, visible: set[Value]) -> None:
+def _verify_region(region: Region, ordered: bool, rules: Rules, visible: Visible) -> None:
     if not ordered or len(region.blocks) > 1:  # irkit does not work out which block dominates which.
-        visible.update(*map(_values, region.blocks))
+        visible |= dict.fromkeys(_values(region.blocks))
     errors: list[VerificationError] = []
     for block in region.blocks:
         if ordered and visible:
-            visible.difference_update(_values(block))
-        visible.update(block.arguments)
+            _hide([block], visible)
+        visible |= dict.fromkeys(block.arguments)
         for op in block:
             try:
                 _verify(op, rules, visible)
@@ -50,21 +54,30 @@ def _verify_region(region: Region, ordered: bool, rules: Rules, visible: set[Val
                 raise op.op_error("must be the last operation in the parent block")
             if op.successors and region.blocks[0] in op.successors:
                 raise op.error("entry block of region may not have predecessors")
-            if not visible.issuperset(op.operands):
-                number = next(number for number, operand in enumerate(op.operands) if operand not in visible)
-                raise op.error(f"operand #{number} does not dominate this use")
-            visible.update(op.results)
+            for operand in op.operands:
+                if operand not in visible:
+                    raise op.error(f"operand #{op.operands.index(operand)} does not dominate this use")
+            for result in op.results:
+                visible[result] = None
         if ordered and region.owner:
             _verify_terminator(block, region.owner)
     if region.owner and not region.owner.is_isolated:
-        visible.difference_update(*map(_values, region.blocks))
+        _hide(region.blocks, visible)
     if errors:
         errors[0].others += errors[1:]
         raise errors[0]
 
 
-def _values(block: Block) -> list[Value]:
-    return [*block.arguments, *(result for op in block for result in op.results)]
+def _values(blocks: list[Block]) -> Iterator[Value]:
+    for block in blocks:
+        yield from block.arguments
+        for op in block:
+            yield from op.results
+
+
+def _hide(blocks: list[Block], visible: Visible) -> None:
+    for value in _values(blocks):
+        visible.pop(value, None)
 
 
 def _verify_terminator(block: Block, owner: Operation) -> None:

@@ -1,20 +1,26 @@
 """30,000 ops against 3,000, for a whole `irkit-opt` process: CPU time and peak resident memory. Not on Windows."""
 
-import os
 import subprocess
+import sys
 from collections.abc import Iterator
 
 from benchmarks import ENVIRONMENT, Row, saved, script
 from benchmarks.programs import PROGRAMS
 from benchmarks.scaling import FLAGS, SIZES, growth
 
+# A process starts with its parent's peak memory, so a small one stands in between.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
 
 def cost(*arguments: str) -> tuple[float, int]:
-    process = subprocess.Popen([script("irkit-opt"), *arguments], stdout=subprocess.DEVNULL, env=ENVIRONMENT)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+    command = [sys.executable, "-c", LAUNCHER, script("irkit-opt"), *arguments]
+    seconds, memory = subprocess.check_output(command, env=ENVIRONMENT).split()
+    return float(seconds), int(memory)
 
 
 def rows() -> Iterator[Row]:
