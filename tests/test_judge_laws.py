@@ -174,3 +174,8 @@ def test_our_own_passes_keep_the_laws(flags):
 def test_bufferization_leaves_a_memref_result_as_it_was_promised():
     program = f(f"%m: {ANY}", f"%c = memref.cast %m : {ANY} to {M}", returns=f"%c : {M}")
     assert check_passes(program, [BUFFERIZE]).passed
+
+
+def test_a_slice_with_gaps_is_copied_for_an_identity_layout_of_unknown_strides():
+    slice = "%s = tensor.extract_slice %t[0, 0] [2, %n] [1, 1] : tensor<2x4xf32> to tensor<2x?xf32>"
+    assert check_passes(f("%t: tensor<2x4xf32>, %n: index", slice, returns="%s : tensor<2x?xf32>"), [IDENTITY]).passed

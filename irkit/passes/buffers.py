@@ -14,6 +14,7 @@ from irkit.ir import (
     Type,
     UnrankedMemRefType,
     Value,
+    row_major_strides,
 )
 from irkit.ir.types import Spelled
 from irkit.passes.rewriter import Rewriter
@@ -61,4 +62,5 @@ def cast_or_realloc(buffer: Value, type: Type, rewriter: Rewriter) -> Value:
 
 def is_row_major(type: MemRefType) -> bool:
     """Does the type prove that there are no gaps? A `?` stride proves nothing, even where row-major has one too."""
-    return type.layout is None or DYNAMIC not in type.strides
+    dims = zip(type.shape, type.strides, row_major_strides(type.shape), strict=True)
+    return type.layout is None or all(s is not DYNAMIC and (s == dense or size == 1) for size, s, dense in dims)
