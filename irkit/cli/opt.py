@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from irkit.cli.files import read_source, run_command, write_text
 from irkit.cli.opt_flags import Flags, help_text, parse_flags
 from irkit.ir import Diagnostic, Source, parse, print_ir
-from irkit.passes.manager import run_in_place
 
 MARKER = "// -----"
 
@@ -25,6 +24,8 @@ def compile_piece(source: Source, flags: Flags) -> str:
     generic = "mlir-print-op-generic" in flags.switches
     module = parse(source, flags.rules, allow_unregistered="allow-unregistered-dialect" in flags.switches)
     for stage in flags.stages:
+        from irkit.passes.manager import run_in_place
+
         run_in_place(module, stage, flags.rules)
         if "mlir-print-ir-after-all" in flags.switches:
             print(

@@ -1,11 +1,12 @@
 """The flags of `irkit-opt`, which are spelled as for `mlir-opt`, with one dash or two."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from irkit.ir import Diagnostic, Rules, commas
-from irkit.passes import PASSES, parse_pipeline
-from irkit.passes.pipeline import BOOLEANS, Stage
+
+if TYPE_CHECKING:
+    from irkit.passes.pipeline import Stage
 
 SWITCHES = {
     "allow-unregistered-dialect": "keep unknown ops, types and attributes as they are",
@@ -29,11 +30,15 @@ class Flags(NamedTuple):
     output: str
     switches: set[str]
     passes: list[str]  # The flags that name passes, as they were given.
-    stages: list[Stage]
+    stages: "list[Stage]"
     rules: Rules
 
 
 def parse_flags(words: Sequence[str]) -> Flags:
+    if len(words) <= 1 and not any(word.startswith("-") for word in words):  # No flags, so no need to load the passes.
+        return Flags(words[0] if words else "-", "-", set(), [], Rules())
+    from irkit.passes.pipeline import BOOLEANS, PASSES, parse_pipeline
+
     files, output, switches, passes, rules = [], "-", set(), [], Rules()
     rest = iter(words)
     for word in rest:
@@ -73,6 +78,7 @@ def bug_rules(name: str) -> Rules:
 
 def help_text() -> str:
     from irkit.bugs import BUGS
+    from irkit.passes import PASSES
 
     lines = [
         "usage: irkit-opt [FLAGS] [FILE]",
