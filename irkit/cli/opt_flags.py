@@ -36,7 +36,7 @@ class Flags(NamedTuple):
 
 def parse_flags(words: Sequence[str]) -> Flags:
     if len(words) <= 1 and not any(word.startswith("-") for word in words):  # No flags, so no need to load the passes.
-        return Flags(words[0] if words else "-", "-", set(), [], Rules())
+        return Flags(words[0] if words else "-", "-", set(), [], [], Rules())
     from irkit.passes.pipeline import BOOLEANS, PASSES, parse_pipeline
 
     files, output, switches, passes, rules = [], "-", set(), [], Rules()
