@@ -113,7 +113,7 @@ def test_a_prediction_has_one_right_option_and_hides_its_replies(question):
         (folds.IS_DEAD, lambda op: not op.has_effects, "its result is used"),
         (folds.FIRST_FOLD, lambda op, rewriter: rewriter.replace(op, op.source), "verifier refuses"),
         (casts.JOIN, lambda a, b: None, "leaves out"),
-        (casts.JOIN, lambda a, b: tuple(map(min, a, b)) if a == b else b, "does not"),
+        (casts.JOIN, lambda a, b: casts.join(a, b) and b, "does not"),
         (casts.ONLY_FORGETS, lambda a, b: a == b, "no tensor can make that cast false"),
         (strides.ADDRESS, lambda offset, steps, at: offset + sum(at), "is in slot"),
         (strides.SLICE_LAYOUT, lambda offset, strides, starts, steps: (offset + sum(starts), steps), "another view"),

@@ -96,7 +96,7 @@ def test_presets_and_reset():
     start = panel.screen.value
     press(panel, "cube")
     assert panel.settings["permutation"] == (2, 0, 1)
-    assert "rank: 2 to 3, cannot both hold" in repr(panel)
+    assert "rank: 2 to 3, they clash" in repr(panel)
     press(panel, "Reset")
     assert panel.screen.value == start
 
@@ -239,29 +239,32 @@ def test_a_wild_answer_leaves_the_explorer_working(answer):
     ("mystery", "edits", "step"),
     [
         (mysteries.CASE_A, {"%signal[0]": "%signal[%start]"}, 2),
-        (mysteries.CASE_B, {"tensor<2xf32>": 'tensor<2xf32, "packed">'}, 1),
-        (mysteries.CASE_C, {"tensor<3xf32>": "tensor<1x3xf32>"}, 1),
+        (mysteries.CASE_B, {"tensor<2xf32>": 'tensor<2xf32, "packed">'}, 2),
+        (mysteries.CASE_C, {"tensor<3xf32>": "tensor<1x3xf32>"}, 2),
         (
             mysteries.CASE_D,
             {"memref<2x": "memref<1x", "!c = memref<?xf32, strided<[3]": "!c = memref<?xf32, strided<[2]"},
-            1,
+            2,
         ),
     ],
 )
 def test_a_hunt_gives_nothing_away_until_it_is_earned(mystery, edits, step):
     hunt = Hunt(mystery)
-    assert repr(hunt).startswith("1 of 4")
+    assert repr(hunt).startswith("1 of 3")
     for old, new in edits.items():
         hunt.program.value = hunt.program.value.replace(old, new)
-    assert repr(hunt).startswith("2 of 4") and "breaks law" not in repr(hunt)
+    assert repr(hunt).startswith("2 of 3") and "breaks law" not in repr(hunt)
     hunt.law.value = Law.ALGEBRA
     assert "Not that one" in repr(hunt)
     hunt.law.value = mystery.bug.law
+    hunt.steps.slider.value = 1
     press(hunt, "Blame this step")
     assert "not that one" in repr(hunt) and mystery.bug.name not in hunt.screen.value
     hunt.steps.slider.value = step
     press(hunt, "Blame this step")
-    assert repr(hunt).startswith("4 of 4") and f"def {mystery.bug.faulty.__name__}" in hunt.screen.value
+    assert repr(hunt).startswith("Found") and f"def {mystery.bug.faulty.__name__}" in repr(hunt)
+    exec(repr(hunt).partition("\n")[2].partition("\nStep")[0], names := {})
+    assert not hunt.exercise.judge(names[mystery.bug.faulty.__name__]).passed
 
 
 def test_the_copy_comes_and_goes():

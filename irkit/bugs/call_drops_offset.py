@@ -86,8 +86,8 @@ BUG = Bug(
             "The parameter's type says that the offset is 0 and that there are no gaps. And the slice's type?",
             "A cast moves nothing, so it is right only if the buffer is certain to have that layout already. Otherwise "
             "the elements must move to a new buffer.",
-            "`irkit.passes.buffers` has `allocate_like(buffer, rewriter)`, which makes such a copy, and "
-            "`cast_or_realloc(buffer, parameter, rewriter)`, which copies only when it must.",
+            "Unless the offset is 0 and the strides are the parameter's, with no `?` among them, first set "
+            "`buffer = allocate_like(buffer, rewriter)`. Then cast as before.",
         ),
         explanation="A cast from an unknown offset to offset 0 verifies, but is false whenever the slice starts "
         "elsewhere. The fix casts only when the types prove the layout, and copies otherwise. Bufferization already "

@@ -95,6 +95,8 @@ def empty_left(before: ModuleOp, after: ModuleOp) -> str | None:
         if isinstance(op, EmptyOp) and op.id in now:
             fits = op.result.type.element_type == out.type.element_type
             if fits and {user.id for user in op.result.users} & {user.id for user in now[op.id].result.users}:
+                if any(op.name == "tensor.cast" and not op.result.uses for op in now.values()):
+                    return "Your rule built a cast, and then returned `None`. Is a `return` missing?"
                 return (
                     f"%{op.result.name} is still used. Its destination has the same element type, so it could have "
                     "stood in, with at most a cast between `?` and a size."
@@ -120,7 +122,8 @@ BUG = Bug(
         (
             Option(
                 "It works: the cast converts the elements, as `astype` would",
-                "In NumPy and in C, a cast converts. In MLIR `tensor.cast` never does. Here it is the copy that converts.",
+                "In NumPy and in C, a cast converts. In MLIR `tensor.cast` never does. Here it is the copy that "
+                "converts.",
             ),
             Option(
                 "The verifier refuses the cast",

@@ -111,24 +111,22 @@ BUG = Bug(
     program=program,
     defaults=DEFAULTS,
     question=Question(
-        "A fold makes the transpose read `%image` directly, and changes nothing else. What happens?",
+        "The helper makes the transpose read `%image` directly. What is the type of `%flipped` afterwards?",
         (
             Option(
-                "Nothing can happen: a fold cannot change its own op",
+                "That cannot happen: a fold cannot change its own op",
                 "It can. Besides a value or a constant, a fold may answer by editing its op in place.",
             ),
             Option(
-                "All is well: the cast only forgot, so skipping it loses nothing",
-                "True for a load, whose result is an `f32` whatever it reads from. But look at what the transpose returns.",
+                "`memref<3x2xf32, strided<[1, 3]>>`: it follows the operand",
+                "That is what it ought to be. But a type is worked out once, when its op is built, and is then only "
+                "stored. Nothing updates it.",
             ),
             Option(
-                "The program no longer verifies",
-                "The result type was worked out from the old operand, and the verifier works it out from the new one.",
+                "`memref<?x?xf32, strided<[1, ?]>>`, as before",
+                "The helper moves one arrow and touches no type. For a load that is fine: its result is an `f32` "
+                "whatever it reads from.",
                 is_right=True,
-            ),
-            Option(
-                "The result's type follows by itself, and gets the exact sizes",
-                "A type is worked out once, when its op is built, and is then only stored. Nothing updates it.",
             ),
         ),
     ),

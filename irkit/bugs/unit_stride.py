@@ -96,7 +96,8 @@ BUG = Bug(
         (
             Option(
                 "Neither: two different strides cannot both be true",
-                "They can, if the stride is never used. A view of both types has one row, so the row index is always 0.",
+                "They can, if the stride is never used. A view of both types has one row, so the row index is "
+                "always 0.",
             ),
             Option(
                 "Only `%there`, whose source is known to have one row",

@@ -117,7 +117,8 @@ BUG = Bug(
     program=program,
     defaults=DEFAULTS,
     question=Question(
-        "The pattern reaches `%x`, sees that a cast defines it, and asks the cast's source for its shape. What does it get?",
+        "The pattern reaches `%x`, sees that a cast defines it, and asks the cast's source for its shape. What "
+        "does it get?",
         (
             Option(
                 "`?x?`: a matmul's operand always has two dimensions",

@@ -41,8 +41,11 @@ def cast_facts(a: ShapedType, b: ShapedType) -> Iterator[Fact]:
     if isinstance(a, MemRefType) and isinstance(b, MemRefType):
         for dim in range(a.rank):
             stride = _compare(f"stride {dim}", a.strides[dim], b.strides[dim])
-            unused = stride.effect == "clash" and 1 in (a.shape[dim], b.shape[dim])
-            yield stride._replace(effect="keeps", remark="the size is 1, so it is never used") if unused else stride
+            if stride.effect == "clash" and 1 in (a.shape[dim], b.shape[dim]):
+                stride = stride._replace(effect="keeps", remark="the size is 1, so it is never used")
+            elif stride.effect == "clash":
+                stride = stride._replace(remark="neither type says that the size is 1")
+            yield stride
         yield _compare("offset", a.offset, b.offset)
 
 
@@ -50,7 +53,7 @@ def explain_cast(source: ShapedType, result: ShapedType) -> Rich:
     """A table with a row for each fact that the two types state."""
     rows, lines = [], []
     for what, a, b, effect, remark in cast_facts(source, result):
-        words = {"keeps": "", "clash": "cannot both hold"}.get(effect, effect)
+        words = {"keeps": "", "clash": "they clash"}.get(effect, effect)
         words = ": ".join(filter(None, (words, remark))) or "same"
         cells = f"<td>{what}</td><td><code>{escape(a)}</code></td><td><code>{escape(b)}</code></td><td>{words}</td>"
         rows.append(f'<tr class="{TONES[effect]}">{cells}</tr>')

@@ -25,7 +25,10 @@ def real_builds(bug: Bug, faulty: str, fixed: str) -> Rich:
     for build, ours, rules in ((faulty, f"irkit with `--bug={bug.name}`", bug.rules), (fixed, "irkit", DEFAULT_RULES)):
         # The notes under a real error repeat the op in generic form.
         real = builds[build]["text"].split("\n<stdin>:")[0]
-        pair = {f"{build} ({builds[build]['version']}), recorded": real, f"{ours}, just now": irkit_answer(bug, rules)}
+        recorded_by, answer = f"{build} ({builds[build]['version']}), recorded", irkit_answer(bug, rules)
+        pair = {recorded_by: real, f"{ours}, just now": answer}
+        if real.replace("<stdin>", "<input>") == answer:
+            pair = {f"{recorded_by}, and {ours}, just now: word for word the same": real}
         html = row(*(titled(title, show(text).html) for title, text in pair.items()))
         shown += Rich(html, "\n".join(f"{title}:\n{text}" for title, text in pair.items()))
     return shown

@@ -55,8 +55,10 @@ class Map:
         for axes, (title, grid) in zip(panels, self.grids.items(), strict=True):
             self._draw(axes, title, grid)
         panels[0].set_ylabel(self.row_title, parse_math=False)
-        kinds = dict.fromkeys(cell.kind for grid in self.grids.values() for cells in grid for cell in cells)
-        keys = [Patch(fc=kind.colour, ec="#999", label=f"{kind.sign}  {kind.meaning}".strip()) for kind in kinds]
+        cells = [cell for grid in self.grids.values() for cells in grid for cell in cells]
+        kinds = dict.fromkeys(cell.kind for cell in cells)
+        signs = {cell.kind: cell.kind.sign for cell in cells if not cell.text or cell.kind is BROKEN}
+        keys = [Patch(fc=k.colour, ec="#999", label=f"{signs.get(k, '')}  {k.meaning}".strip()) for k in kinds]
         figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, fontsize=9)
         return figure
 

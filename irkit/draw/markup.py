@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 STYLE = f"<style>{files('irkit.draw').joinpath('style.css').read_text(encoding='utf-8')}</style>"
+SHAPED_TYPE = r"\b(?:tensor|memref)<[^<>]*(?:<[^<>]*>[^<>]*)?>"
 SIGNS = {"good": "\N{CHECK MARK} ", "bad": "\N{BALLOT X} "}
 
 
@@ -14,8 +15,9 @@ def escape(text: object) -> str:
 
 
 def prose(text: str) -> str:
-    """A sentence, in which `backticks` mark code."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
+    """A sentence, in which `backticks` mark code. A type is code anyway."""
+    parts = re.split(rf"`([^`]+)`|({SHAPED_TYPE})", text)
+    return "".join(f"<code>{escape(part)}</code>" if n % 3 else escape(part) for n, part in enumerate(parts) if part)
 
 
 def frame(body: str) -> str:

@@ -9,7 +9,7 @@ from irkit.dialects.layouts import select_dims
 from irkit.draw.markup import Rich, escape, note, svg
 from irkit.ir import DYNAMIC, MemRefType, Shape, ShapedType, StridedLayout, commas, compatible_shapes, join_shapes
 
-MAX_ELEMENTS, MAX_SLOTS = 216, 320
+MAX_ELEMENTS, MIN_SLOTS, MAX_SLOTS = 216, 12, 320
 WIDTH, CELL, ROW = 840, 26, 20
 SAMPLE_SIZE = 2  # What a `?` size is drawn as.
 
@@ -84,7 +84,7 @@ def show_memory(views: Mapping[str, View]) -> Rich:
             (shared if address in seen else seen).add(address)
             bottom = max(bottom, y + ROW)
         x += width + 20
-    slots, per_row = max(cells) + 1, WIDTH // CELL
+    slots, per_row = max(max(cells) + 1, MIN_SLOTS), WIDTH // CELL
     labels.append(f'<text class="small start" x="1" y="{bottom + 18}">the buffer, slot by slot</text>')
     groups = []
     for address in range(slots):

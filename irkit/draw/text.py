@@ -6,14 +6,14 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from textwrap import dedent
 
-from irkit.draw.markup import Rich, escape
+from irkit.draw.markup import SHAPED_TYPE, Rich, escape
 from irkit.ir import Diagnostic, ModuleOp, print_ir
 
 MAX_LINES = 80
 MAX_MARKED_WORDS = 400  # Comparing two lines word by word takes quadratic time.
 SYNTAX = re.compile(
     r'(?P<comment>//.*)|(?P<string>"[^"]*")|(?P<name>[%@][\w.$#-]+)|(?P<op>\b(?:[a-z_]+\.[a-z_.]+|return|call)\b)'
-    r"|(?P<type>\b(?:tensor|memref)<[^<>]*(?:<[^<>]*>[^<>]*)?>|\b(?:b?f\d+|i\d+|index)\b)"
+    rf"|(?P<type>{SHAPED_TYPE}|\b(?:b?f\d+|i\d+|index)\b)"
 )
 WORD = re.compile(r"[%@][\w.$#-]+|b?f\d+|i\d+|\d+|x|[a-z_.]+|.")
 

@@ -39,7 +39,9 @@ def _assess(trace: Trace) -> tuple[Failure | None, Rich]:
     report = check_pair(trace.before, trace.after, INPUTS, rules=trace.rules)
     if report.undecided:
         return None, banner("warn", "The result verifies.", f"It could not be run: {report.undecided}.")
-    return report.failure, banner("good", "All is well.", "The result verifies, and agrees on the inputs tried.")
+    return report.failure, banner(
+        "good", "All is well.", "The result verifies, and agrees on the inputs that irkit made up."
+    )
 
 
 def _blamed(trace: Trace, error: Diagnostic) -> object:

@@ -160,8 +160,11 @@ class Parser(AttributeParser):
             raise self.error("expected operation name")
         kind = OPS.get(name) or OPS.get(f"func.{name}") or OPS.get(f"builtin.{name}")
         if kind is None:
+            from difflib import get_close_matches
+
+            guess = "".join(f"Did you mean '{near}'? " for near in get_close_matches(name[:80], OPS, n=1, cutoff=0.92))
             raise self.error(
-                f"custom op '{name}' is unknown to irkit. If MLIR knows it, write it in generic form with "
+                f"custom op '{name}' is unknown to irkit. {guess}If MLIR knows it, write it in generic form with "
                 "`mlir-opt --mlir-print-op-generic`, and open that with --allow-unregistered-dialect",
                 start,
             )

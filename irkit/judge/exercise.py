@@ -62,8 +62,8 @@ class Exercise:
         if failure and failure.law is Law.FINISHES and not failure.line:
             failure = replace(failure, line=guard.acted_at)
         if failure and failure.line and not failure.details and not isinstance(case, Case):
-            failure = replace(failure, details=[("The case", brief(case))])
-        return failure
+            failure = replace(failure, details=[("It was given", ", ".join(map(brief, guard.arguments)))])
+        return replace(failure, law=None) if failure and not self.seam else failure  # The laws are about rewrites.
 
     def __repr__(self) -> str:
         return f"Exercise({self.name!r})"

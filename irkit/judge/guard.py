@@ -3,6 +3,7 @@
 import linecache
 import sys
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import update_wrapper
 from reprlib import Repr
 from types import FrameType
@@ -50,10 +51,11 @@ class Guard:
         self.function, self.returns = function, returns
         self.watch_every_line = False  # Slow, so it is only for finding the line that did some damage.
         self.acted_at: str | None = None  # The last line of the last call that did not decline.
+        self.arguments: tuple[Any, ...] = ()
         self.result: Any = None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        block = _block_of(arguments)
+        block, self.arguments = _block_of(arguments), arguments
         tracer, outer = _Tracer(block if self.watch_every_line else None), sys.gettrace()
         try:
             try:
@@ -67,17 +69,25 @@ class Guard:
                 raise AnswerError(Failure(Law.FINISHES, message, line=tracer.line)) from None
         except (Exception, SystemExit) as error:
             cause = error.message if isinstance(error, Diagnostic) else str(error)
-            message = f"Your function raised {type(error).__name__}{': ' * bool(cause)}{cause}"
+            message = f"Your function raised {type(error).__name__}{': ' * bool(cause)}{cause}{_suggestion(error)}"
             raise AnswerError(Failure(Law.FINISHES, message, line=tracer.line)) from error
         if block and (harm := damage(block)):
             message = f"Your function damaged the IR: {harm}. Make every change through `rewriter`."
             raise DamagedIR(Failure(Law.VERIFIES, message, line=tracer.line))
+        if tracer.first:  # What it returned is the doing of its own last line, not of a helper's.
+            tracer.place = tracer.first.f_code.co_filename, tracer.first.f_lineno
         if self.returns and not self.returns.accepts(self.result):
             message = f"Your function returned {brief(self.result)}, but it must return {self.returns.description}."
             raise AnswerError(Failure(None, message, line=tracer.line))
         if self.acted_at is None or not isinstance(self.result, Outcome) or self.result.applied:
             self.acted_at = tracer.line
         return self.result
+
+
+def _suggestion(error: BaseException) -> str:
+    known = dir(error.obj) if isinstance(error, AttributeError) else []
+    close = get_close_matches(str(getattr(error, "name", "")), known, n=1, cutoff=0.8)
+    return f". Did you mean `{close[0]}`?" if close else ""
 
 
 class _Tracer:

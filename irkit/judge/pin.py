@@ -68,6 +68,8 @@ def _flags(test: str) -> list[str]:
         raise _Malformed("A quotation in the RUN line is not closed.") from None
     except PipelineError as error:
         raise _Malformed(f"The flags in the RUN line can only be passes: {error.message}.") from None
+    if loose := re.search(r"^\s*//\s*(CHECK[\w-]*+)(?!:)", test, re.MULTILINE):
+        raise _Malformed(f"FileCheck would ignore a line: `{loose[1]}` needs a colon right after it.")
     if not re.search(r"^\s*//\s*CHECK[\w-]*:", test, re.MULTILINE):
         raise _Malformed("The test checks nothing yet. Add a line such as `// CHECK: text that the output must have`.")
     return flags
@@ -121,6 +123,7 @@ def pin(bug: HasRules, test_text: str) -> Pinned:
         )
     elif not with_fix.passed:
         message = "The test fails with the fix too: a CHECK line does not match what the fixed compiler prints."
+        message += " They must match in order, and the compiler renames values."
     elif with_bug.passed and with_bug.output == with_fix.output:
         message = "The test passes with the bug too: this program, with these flags, does not set the bug off."
     elif with_bug.passed:

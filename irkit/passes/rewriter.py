@@ -53,7 +53,7 @@ class Rewriter:
         if not isinstance(outcome, Outcome):
             raise TypeError(f"a rule returns the rewriter's answer or declined(...), but this one returned {outcome!r}")
         if not outcome.applied and self.edits != edits:
-            raise RuntimeError("the rule changed the IR and then declined")
+            raise RuntimeError("the rule changed the IR and then declined; is a `return` missing?")
         if self.recorder:
             self.recorder.record(rule.__name__, kind, op, outcome)
         return outcome.applied

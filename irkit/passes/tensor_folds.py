@@ -108,7 +108,7 @@ def rebuild(op: Operation, operands: list[Value]) -> Operation:
 
 
 def fold_tensor_cast_producer(op: Operation, rewriter: Rewriter) -> Outcome:
-    """An op with a destination takes its operands from before they forgot, and its result is cast back."""
+    """The op takes its operands from before they forgot. If its result gets more exact, that is cast back."""
     operands = [before_forgetting(operand) for operand in op.operands]
     if operands == op.operands:
         return declined("no operand is a cast that only forgets")

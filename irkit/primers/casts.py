@@ -81,6 +81,10 @@ def _pairs() -> Iterator[tuple[Shape, Shape]]:
     return iter(sorted(product(shapes, shapes), key=lambda pair: (len(pair[0]) or 4) + (len(pair[1]) or 4)))
 
 
+def _casts() -> Iterator[tuple[Shape, Shape]]:
+    return (pair for pair in _pairs() if join(*pair) is not None)
+
+
 def _admitted(shape: Shape | None) -> set[tuple[int, ...]]:
     return set() if shape is None else set(product(*((2, 3, 4) if size is DYNAMIC else (size,) for size in shape)))
 
@@ -88,9 +92,11 @@ def _admitted(shape: Shape | None) -> set[tuple[int, ...]]:
 def _check_join(answer: Callable[..., Any], case: tuple[Shape, Shape]) -> Failure | None:
     said, both = answer(*case), _admitted(case[0]) & _admitted(case[1])
     call = f"`join{case}` gave `{said}`"
+    if said is not None and not both:
+        return Failure(None, f"{call}. But no array has both shapes, so the answer is `None`.")
     if extra := _admitted(said) - both:
         refuser = next(shape for shape in case if min(extra) not in _admitted(shape))
-        return Failure(None, f"{call}, which admits the sizes `{min(extra)}`. But `{refuser}` does not.")
+        return Failure(None, f"{call}, which admits an array of shape `{min(extra)}`. `{refuser}` does not.")
     if missing := both - _admitted(said):
         return Failure(None, f"{call}, which leaves out the sizes `{min(missing)}`. Both shapes admit them.")
     return None
@@ -105,7 +111,7 @@ def _check_forgets(answer: Callable[..., Any], case: tuple[Shape, Shape]) -> Fai
     return None
 
 
-BOUNDS = "every pair of shapes of rank 0 to 3 made of 2, 3 and `?`"
+BOUNDS = "the shapes of rank 0 to 3 made of 2, 3 and `?`"
 JOIN = Exercise(
     "join",
     join,
@@ -116,7 +122,7 @@ JOIN = Exercise(
     "A tensor of both types meets the demands of both, dimension by dimension. A `?` demands nothing, and two "
     "different "
     "numbers cannot both be met.",
-    BOUNDS,
+    f"every pair of {BOUNDS}",
     _pairs,
     _check_join,
     returns=Returns(
@@ -129,13 +135,12 @@ ONLY_FORGETS = Exercise(
     only_forgets,
     (
         "Counting the `?` is not enough: one cast can forget in one dimension and assert in another.",
-        "The ranks must be equal, and in every dimension the result must say either the same as the source, or "
-        "nothing.",
+        "In every dimension the result must say either the same as the source, or nothing.",
     ),
     "The cast only forgets when the result's set contains the source's. That is the same as `join(source, result) == "
     "source`: the result adds nothing to what was known.",
-    BOUNDS,
-    _pairs,
+    f"every legal cast among {BOUNDS}",
+    _casts,
     _check_forgets,
     returns=BOOLEAN,
 )

@@ -10,6 +10,8 @@ class Mystery:
     bug: Bug
     start: str
     hints: tuple[str, ...]  # For finding the input and the step. The bug's exercise has those for the repair.
+    tools: str  # Code that tells what the repair may use.
+    near_miss: str = "not in the way that the report says."
 
 
 CASE_A = Mystery(
@@ -32,6 +34,12 @@ func.func @sample_at(%signal: tensor<8xf32>, %start: index) -> f32 {
         "A cast can assert only what the type leaves open, so the offset must be a `?`. Start the slice at `%start`.",
         "The step to blame is the one that makes that cast. The hints from here on are about the repair.",
     ),
+    tools="""\
+# You may need: a memref type's `offset` and `strides`, in which a `?` is DYNAMIC;
+# and `allocate_like(buffer, rewriter)`, which copies the elements to a new buffer, at offset 0 and with no gaps.
+from irkit.ir import DYNAMIC
+from irkit.passes.buffers import allocate_like""",
+    near_miss="the report has no errors. What if the verifier could not see where the window starts?",
 )
 
 CASE_B = Mystery(
@@ -40,7 +48,8 @@ CASE_B = Mystery(
 !tile = tensor<2xf32>
 !sheet = tensor<6xf32>
 func.func @stamp(%tile: !tile, %sheet: !sheet) -> !sheet {
-  %stamped = tensor.insert_slice %tile into %sheet[4] [2] [1] : !tile into !sheet
+  %paper = tensor.cast %sheet : !sheet to !sheet
+  %stamped = tensor.insert_slice %tile into %paper[4] [2] [1] : !tile into !sheet
   return %stamped : !sheet
 }""",
     (
@@ -49,6 +58,7 @@ func.func @stamp(%tile: !tile, %sheet: !sheet) -> !sheet {
         "Two rules undo each other. One of them makes the program no simpler. The hints from here on are about "
         "the repair.",
     ),
+    tools="# You may need: `RankedTensorType(shape, element_type, encoding)`, and the three fields of those names.",
 )
 
 CASE_C = Mystery(
@@ -58,7 +68,8 @@ CASE_C = Mystery(
 !reds = tensor<3xf32>
 func.func @reds(%image: !image) -> !reds {
   %row = arith.constant 1 : index
-  %reds = tensor.extract_slice %image[%row, 0, 0] [1, 3, 1] [1, 1, 1] : !image to !reds
+  %pixels = tensor.cast %image : !image to !image
+  %reds = tensor.extract_slice %pixels[%row, 0, 0] [1, 3, 1] [1, 1, 1] : !image to !reds
   return %reds : !reds
 }""",
     (
@@ -68,6 +79,9 @@ func.func @reds(%image: !image) -> !reds {
         "The end result verifies. Does the program verify after every step? The hints from here on are about the "
         "repair.",
     ),
+    tools="""\
+# You may need: `op.kept_dims`, which lists the dimensions of the slice that the old op did not drop.
+# `static(slice.sizes)` has the new size of every dimension, dropped or not.""",
 )
 
 CASE_D = Mystery(
@@ -77,7 +91,8 @@ CASE_D = Mystery(
 !b = memref<2xf32, strided<[3]>>
 !c = memref<?xf32, strided<[3]>>
 func.func @chain(%a: !a) -> !c {
-  %b = memref.cast %a : !a to !b
+  %same = memref.cast %a : !a to !a
+  %b = memref.cast %same : !a to !b
   %c = memref.cast %b : !b to !c
   return %c : !c
 }""",
@@ -87,4 +102,7 @@ func.func @chain(%a: !a) -> !c {
         "The step to blame is the first after which the program does not verify. The hints from here on are "
         "about the repair.",
     ),
+    tools="""\
+# You may need: `are_cast_compatible(a, b)`, the verifier's own question about two memref types.
+from irkit.dialects.layouts import are_cast_compatible""",
 )

@@ -1,6 +1,6 @@
 """For `03_strides`. Answers are judged against NumPy's own views of a buffer in which each slot holds its number."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
@@ -79,7 +79,7 @@ def _check_slice(answer: Callable[..., Any], case: tuple[int, Numbers, Numbers, 
     offset, strides, starts, steps = case
     wanted = _view(offset, strides, 4)[tuple(slice(a, a + 2 * s, s) for a, s in zip(starts, steps, strict=True))]
     new_offset, new_strides = answer(*case)
-    message = f"`slice_layout{case}` gave offset {new_offset} and strides `{tuple(new_strides)}`"
+    message = f"`slice_layout{case}` gave offset {new_offset} and strides `{tuple(np.asarray(new_strides).tolist())}`"
     if len(new_strides) != len(strides):
         return Failure(None, f"{message}, but a slice has one stride for each dimension.")
     got = np.fromfunction(lambda *at: address(new_offset, new_strides, at), wanted.shape, dtype=int)
@@ -114,6 +114,6 @@ SLICE_LAYOUT = Exercise(
     _check_slice,
     returns=Returns(
         "a pair: the offset, and a tuple of strides",
-        lambda result: isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], Sequence),
+        lambda result: isinstance(result, tuple | list) and len(result) == 2 and np.ndim(result[1]) == 1,
     ),
 )

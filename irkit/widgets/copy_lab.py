@@ -25,7 +25,7 @@ class CopyLab(Panel):
             options=["before the write", "after the write"], value="after the write", description="Read"
         )
         self.write = w.ToggleButtons(options=list(WRITES), value="one half", description="Write")
-        self.layout_option = w.ToggleButtons(options=list(LAYOUTS), value="identity", description="Arguments")
+        self.layout_option = w.ToggleButtons(options=list(LAYOUTS), description="Arguments")
         self.read_only = w.Checkbox(description="%old is read-only", indent=False)
         controls = [self.read, self.write, self.layout_option, self.read_only]
         super().__init__(line_up(*controls[:2]), line_up(*controls[2:]), watch=controls)

@@ -87,17 +87,20 @@ class Explorer(Panel):
 
     def render(self) -> Rich:
         if self.loaded:
-            return Rich(note("This is the judge's program. Change a type to go back.")) + self._run(self.loaded)
+            return Rich(note("This is the judge's program. Change a type to go back.")) + self._run(self.loaded, Rich())
         settings = self.settings
         try:
             program = self.bug.program(**settings)
         except ValueError as error:
             raise Nonsense(str(error)) from None
-        return self._run(program) + (self.picture(**settings) if self.picture else Rich())
+        return self._run(program, self.picture(**settings) if self.picture else Rich())
 
-    def _run(self, program: str) -> Rich:
-        # A bug in the verifier needs no pass. The canonicalizer then shows what a legal program would have become.
-        return self.steps.draw(Trace(program, self.bug.flags or "canonicalize", self.rule_sets[self.rule.value]))
+    def _run(self, program: str, picture: Rich) -> Rich:
+        rules = self.rule_sets[self.rule.value]
+        if self.bug.flags:
+            return self.steps.draw(Trace(program, self.bug.flags, rules)) + picture
+        # A bug in the verifier needs no pass, and its types matter more than its graphs, so the picture comes first.
+        return self.steps.draw(Trace(program, "canonicalize", rules), aside=picture)
 
 
 def _offer_permutations(control: w.Dropdown, chosen: tuple[int, ...]) -> None:

@@ -15,6 +15,14 @@ from irkit.widgets.questions import staged
 from irkit.widgets.source import pasteable
 from irkit.widgets.stepper import StepControl
 
+SIGNS = {
+    Law.FINISHES: "this pass neither crashes nor loops.",
+    Law.VERIFIES: "the verifier has no complaint about the end result.",
+    Law.SAME: "that law compares two programs that can both be run.",
+    Law.FORGETS_NOTHING: "every signature promises what it did.",
+    Law.ALGEBRA: "no helper here gives two answers to one question. What does the run end in?",
+}
+
 
 def first_wrong_step(trace: Trace, flags: list[str]) -> int | None:
     """Where this run first leaves the path that the fixed compiler takes."""
@@ -32,7 +40,7 @@ class Hunt(Panel):
         self.mystery, self.exercise = mystery, mystery.bug.exercise
         self.program = w.Textarea(mystery.start, rows=mystery.start.count("\n") + 2, tooltip="the program")
         laws = [(str(law), law) for law in Law if law is not Law.DOES_ITS_JOB]
-        self.law = w.Dropdown(options=[("which?", None), *laws], description="It breaks")
+        self.law = w.Dropdown(options=[("which?", ""), *laws], description="It breaks")
         self.steps = StepControl(start_at_end=True)
         self.accuse = button("Blame this step", self._accuse)
         self.reset = button("Reset", lambda: setattr(self.program, "value", mystery.start))
@@ -57,25 +65,21 @@ class Hunt(Panel):
     def _progress(self, trace: Trace) -> Rich:
         bug, failure = self.mystery.bug, find_failure(trace)
         culprit = first_wrong_step(trace, bug.flags) if failure else None
+        self.accuse.disabled = not (failure and failure.law is bug.law is self.law.value)
         if failure is None or culprit is None:
-            return banner("info", "1 of 4: find the input.", "Edit the program until the symptom shows.")
+            return banner("info", "1 of 3: find the input.", "Edit the program until the symptom shows.")
         if failure.law is not bug.law:
-            return banner(
-                "warn", "1 of 4: close.", "That breaks the compiler, but not in the way that the report says."
-            )
+            return banner("warn", "1 of 3: close.", f"That breaks the compiler, but {self.mystery.near_miss}")
         if self.law.value is not bug.law:
-            retry = "Not that one. Look at the whole run again." if self.law.value else "Which law does it break?"
-            return banner("info", "2 of 4: you have reproduced it.", retry)
+            retry = f"Not that one: {SIGNS[self.law.value]}" if self.law.value else "Which law does it break?"
+            return banner("info", "2 of 3: you have reproduced it.", retry)
         if self.accused is None or self.accused[0] != self.program.value:
-            return banner("info", "3 of 4: that is the law.", "Go to the first step that goes wrong, and blame it.")
+            return banner("info", "3 of 3: that is the law.", "Go to the first step that goes wrong, and blame it.")
         if self.accused[1] != culprit:
-            return banner(
-                "warn", "3 of 4: not that one.", "Look for the first step that a right compiler would not take."
-            )
-        found = banner(
-            "good", "4 of 4: found.", f"It is `--bug={bug.name}`. Copy this function into the next cell, and fix it."
-        )
-        return found + Rich(f"<pre>{escape(pasteable(bug.faulty))}</pre>")
+            return banner("warn", "3 of 3: not that one.", "Find the first step that a right compiler would not take.")
+        advice = f"It is `--bug={bug.name}`. Click the code to select it, copy it into the next cell, and fix it."
+        code = f"{self.mystery.tools}\n{pasteable(bug.faulty)}"
+        return banner("good", "Found.", advice) + Rich(f'<pre class="copyable">{escape(code)}</pre>', code)
 
     def hints(self) -> Rich:
         """From where to look for an input, through the repair, to the solution."""

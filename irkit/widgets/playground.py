@@ -36,13 +36,14 @@ class Playground(Panel):
             continuous_update=False,
             layout={"flex": "1"},
         )
-        self.run = w.Checkbox(description="run it", indent=False)
+        self.run = w.Checkbox(description="run it", indent=False, tooltip="Runs the last function")
         self.undo = button("Bring back my text", self._bring_back)
         self.undo.disabled, self._replaced = True, ""
         self._cached: tuple[object, Trace] | None = None
         super().__init__(
             self.program,
-            line_up(self.upload, self.undo, self.flags, self.add_pass),
+            line_up(self.upload, self.undo),
+            line_up(self.flags, self.add_pass),
             line_up(w.Label("Bugs"), *self.bugs.values()),
             line_up(self.steps, self.data, self.run),
             watch=[self.program, self.flags, *self.bugs.values(), self.steps.slider, self.data, self.run],
@@ -87,19 +88,21 @@ class Playground(Panel):
     def render(self) -> Rich:
         self._open_upload()
         trace = self.trace
-        command = Rich(f'<pre style="user-select: all">{escape(self.command)}</pre>', self.command)
+        command = Rich(f'<pre class="copyable">{escape(self.command)}</pre>', self.command)
         return command + (self._run_on_data(trace) if self.run.value else Rich()) + self.steps.draw(trace)
 
     def _run_on_data(self, trace: Trace) -> Rich:
         try:
             arguments = self._arguments(trace.before)
         except Diagnostic as error:
-            return banner("warn", "It cannot be run.", quoted=error.message)
+            return banner(
+                "warn", "irkit could not make up any data.", "Type some, to see where it fails.", error.message
+            )
         columns = {"Arguments": _spell(arguments), "Before the passes": _outcome(trace.before, arguments)}
         columns["After the passes"] = "The passes failed." if trace.error else _outcome(trace.after, arguments)
         html = row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in columns.items()))
         text = "\n".join(f"{title}:\n{text}" for title, text in columns.items())
-        return Rich(html + note("The last function is run. `--` is an undefined element."), text)
+        return Rich(html + note("`--` is an undefined element.") * ("--" in text), text)
 
     def _arguments(self, module: ModuleOp) -> list[object]:
         if not self.data.value.strip():

@@ -14,6 +14,7 @@ from irkit.widgets.panel import Panel, button, line_up
 
 RULES = {rule.__name__: rule for table in (FOLDS, PATTERNS) for rules in table.values() for rule in rules}
 MAX_DECLINED = 30
+NOTHING = Rich()
 
 
 def show_declined(attempts: list[Attempt]) -> Rich:
@@ -49,11 +50,11 @@ class StepControl(w.HBox):  # type: ignore[misc]
     def _move(self, steps: int) -> None:
         self.slider.value += steps  # The slider keeps it within bounds.
 
-    def draw(self, trace: Trace, name_the_law: bool = True) -> Rich:
+    def draw(self, trace: Trace, name_the_law: bool = True, aside: Rich = NOTHING) -> Rich:
+        """`aside` goes between the verdict on the whole run and its graphs."""
         at_end = self.slider.value == self.slider.max and (self._follows_end or self.slider.max > 1)
-        with self.slider.hold_sync():
-            self.slider.max = len(trace) + 1
-            self.slider.value = self.slider.max if at_end else self.slider.value
+        self.slider.max = len(trace) + 1
+        self.slider.value = self.slider.max if at_end else self.slider.value
         self.first.disabled = self.back.disabled = self.slider.value == 1
         self.next.disabled = self.last.disabled = self.slider.value == self.slider.max
         if isinstance(trace.error, AnswerError):  # What a learner's rule left behind may be beyond drawing.
@@ -61,7 +62,7 @@ class StepControl(w.HBox):  # type: ignore[misc]
         if self.slider.value <= len(trace):
             return show_step(trace, self.slider.value - 1)
         change = show_change(whole_run(trace), trace.error)
-        return show_verdict(trace, name_the_law) + change + show_declined(trace.declined)
+        return show_verdict(trace, name_the_law) + aside + change + show_declined(trace.declined)
 
 
 class Stepper(Panel):

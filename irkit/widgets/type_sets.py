@@ -43,7 +43,7 @@ class TypeSets(Panel):
             verdict = banner("good", "A cast from a to b is always true.", "Every tensor of a is in b.")
         parts = {
             "The lattice": show_lattice(shape_of(a), shape_of(b)),
-            "Run-time shapes, and who admits them": show_shared_shapes(shape_of(a), shape_of(b)),
+            "Who admits which shape, up to 8x8": show_shared_shapes(shape_of(a), shape_of(b)),
             "The cast, fact by fact": explain_cast(a, b),
         }
         html = row(*(titled(title, part.html) for title, part in parts.items()))
