@@ -62,16 +62,12 @@ class Elimination:
         edits = rewriter.edits
         if not (place := self.make_available(op.operands[1:], use, rewriter)):
             return declined("the destination cannot exist yet where the empty tensor is used")
-        rewriter.op, above = place, place.previous
+        # The new ops stand in for the empty tensor, so an error in one of them points at its line.
+        rewriter.op, rewriter.insertion_point = empty.producer(Operation) or op, place
         if isinstance(op, tensor.InsertSliceOp):
             dest = rewriter.insert(tensor.ExtractSliceOp(op.dest, op.slice, source.type)).result
         if replacement := rewriter.rules[replacement_for_empty](empty, dest, rewriter):
             rewriter.set_operand(*use, replacement)
-        while (new := (above.next if above else self.block.first)) and new is not place:
-            new.location, above = (
-                getattr(empty.owner, "location", None),
-                new,
-            )  # An error in a new op points at the empty tensor.
         self.order.note_arrivals(place)
         return APPLIED if rewriter.edits > edits else declined("the destination cannot stand in for the empty tensor")
 

@@ -44,11 +44,12 @@ class Rewriter:
         self.constants: dict[tuple[Block, Attribute, Type], ConstantOp] = {}
         self.edits = 0
         self.rule: Rule | None = None  # The rule that is running, and the op that it was given.
-        self.op: Operation
+        self.op: Operation  # New ops take its location.
+        self.insertion_point: Operation | None = None  # New ops go before it, or else before `op`.
 
     def apply(self, rule: Rule, op: Operation, kind: str) -> bool:
         """Try one rule on one op, or whatever stands in for that rule at its seam."""
-        self.rule, self.op, edits = rule, op, self.edits
+        self.rule, self.op, self.insertion_point, edits = rule, op, None, self.edits
         outcome = self.rules[rule](op, self)
         if not isinstance(outcome, Outcome):
             raise TypeError(f"a rule returns the rewriter's answer or declined(...), but this one returned {outcome!r}")
@@ -60,7 +61,7 @@ class Rewriter:
 
     def insert(self, op: Op, before: Operation | None = None) -> Op:
         """Add a new op. By default it goes just before the op that the rule was given."""
-        before = before or self.op
+        before = before or self.insertion_point or self.op
         if op.block or not before.block:
             raise ValueError("this op is already in the program" if op.block else "cannot insert before an erased op")
         op.location = op.location or self.op.location
