@@ -159,3 +159,11 @@ def test_example_inputs_meet_what_the_casts_assert():
     (view,) = example_inputs(program)
     assert view.geometry[1:] == ((100, 3), 7)
     assert run(program, [view])[0].tolist() == np.asarray(view).tolist()
+
+
+def test_an_unranked_input_takes_the_rank_that_a_copy_needs():
+    fixed = "memref<1x2x1x2x1xf32>"
+    program = function(
+        f"%a: {fixed}, %b: memref<*xf32>", "", f"memref.copy %a, %b : {fixed} to memref<*xf32>", "return"
+    )
+    assert np.shape(example_inputs(program)[1]) == (1, 2, 1, 2, 1)

@@ -69,12 +69,20 @@ class Conditions(Surveyor, Walker):
             super().require(clause, otherwise="it fails here whatever the input")
             self.clauses[clause] = None
 
-    def require_rank(self, array: Geometry, rank: int) -> None:
+    def _choose_rank(self, array: Geometry, rank: int) -> None:
         for number, (fact, type) in enumerate(self.inputs if len(array.sizes) != rank else ()):
             if fact is array and shape_of(type) is None:
                 self.ranks[number] = rank
                 raise _WrongRank(number)
+
+    def require_rank(self, array: Geometry, rank: int) -> None:
+        self._choose_rank(array, rank)
         super().require_rank(array, rank)
+
+    def _require_same_sizes(self, source: Geometry, target: Geometry) -> None:
+        for array, other in self.rng.sample([(source, target), (target, source)], 2):  # Either may be the unranked one.
+            self._choose_rank(array, len(other.sizes))
+        super()._require_same_sizes(source, target)
 
     def size(self, array: Geometry, dim: Number) -> Number:
         self.guessed |= not isinstance(dim, int)
