@@ -97,7 +97,7 @@ def _box(box: Box, x: float, y: float) -> str:
         f'<rect x="{left:.0f}" y="{top:.0f}" width="{width:.0f}" height="{height}" rx="{12 if box.rounded else 2}"/>'
     ]
     for number, line in enumerate(box.lines):
-        spans = "".join(f'<tspan class="{kind}">{escape(text)}</tspan>' for text, kind in line)
+        spans = "".join(f'<tspan class="{kind}">{escape(text)}</tspan>' for text, kind in line if text)
         parts.append(f'<text x="{x:.0f}" y="{top + LINE * (number + 1):.0f}">{spans}</text>')
     if badge := box.badge or BADGES.get(box.mark):
         size, rise = CHAR * len(badge) + 8, 9 if len(badge) == 1 else 12

@@ -90,7 +90,7 @@ class Map:
             lines.append(title)
             for label, cells in zip(self.rows, grid, strict=True):
                 lines.append(
-                    f"  {label:{width}} " + "".join(f"{cell.text or cell.kind.sign or '.':>5}" for cell in cells)
+                    f"  {label:{width}} " + "".join(f"{cell.text or cell.kind.sign or '.':>7}" for cell in cells)
                 )
         return "\n".join(lines)
 

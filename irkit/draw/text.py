@@ -30,9 +30,12 @@ def without_module(text: str) -> str:
 
 def differences(text: str, other: str) -> list[tuple[str, bool]]:
     """`text` in pieces, each with whether `other` has something else there."""
+    if text == other:
+        return [(text, False)]
     words, others = WORD.findall(text), WORD.findall(other)
     if len(words) == len(others):
-        return [(word, word != theirs) for word, theirs in zip(words, others, strict=True)]
+        runs = groupby(zip(words, others, strict=True), key=lambda pair: pair[0] != pair[1])
+        return [("".join(word for word, _ in run), differs) for differs, run in runs]
     if len(words) + len(others) > MAX_MARKED_WORDS:
         return [(text, False)]
     spans = SequenceMatcher(None, words, others, autojunk=False).get_opcodes()

@@ -65,7 +65,8 @@ MOVE = """([slider, key]) => new Promise(resolve => {
     const watcher = new MutationObserver(() => {
         if (drawn() && drawn() !== old) {
             watcher.disconnect();
-            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+            const done = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+            drawn().decode ? drawn().decode().then(done) : done();  // A PNG is not seen until it is decoded.
         }
     });
     watcher.observe(panel.node, {subtree: true, childList: true});
