@@ -46,31 +46,34 @@ class Placement(NamedTuple):
     arrows: dict[int, tuple[list[tuple[float, float]], tuple[float, float] | None]]  # The tip, the curve, the label.
 
 
-def _blank_dot(boxes: Sequence[Box], arrows: Sequence[Arrow]) -> str:
+Sizes = tuple[tuple[float, float], ...]
+Links = tuple[tuple[int, int, int], ...]  # The numbers of two boxes, and the length of the label between them.
+
+
+def _blank_dot(sizes: Sizes, links: Links) -> str:
     """The graph with empty space where its text will go: Graphviz then needs no fonts, and nobody's text."""
-    numbers = {box.key: str(number) for number, box in enumerate(boxes)}
     dot = graphviz.Digraph(
         graph_attr={
-            "ranksep": "0.16" if any(arrow.label for arrow in arrows) else "0.3",
+            "ranksep": "0.16" if any(length for _, _, length in links) else "0.3",
             "nodesep": "0.16",
             "ordering": "in",
         },
         node_attr={"shape": "box", "label": "", "fixedsize": "true"},
         edge_attr={"arrowsize": "0.6"},
     )
-    for box in boxes:
-        dot.node(numbers[box.key], width=f"{box.size[0] / 72:.3f}", height=f"{box.size[1] / 72:.3f}")
-    for number, arrow in enumerate(arrows):
-        space = f'<<table border="0" width="{len(arrow.label) * 7 + 6}" height="12"><tr><td></td></tr></table>>'
-        dot.edge(numbers[arrow.tail], numbers[arrow.head], label=space if arrow.label else None, id=str(number))
+    for number, (width, height) in enumerate(sizes):
+        dot.node(str(number), width=f"{width / 72:.3f}", height=f"{height / 72:.3f}")
+    for number, (tail, head, length) in enumerate(links):
+        space = f'<<table border="0" width="{length * 7 + 6}" height="12"><tr><td></td></tr></table>>'
+        dot.edge(str(tail), str(head), label=space if length else None, id=str(number))
     return str(dot.source)
 
 
 @lru_cache(maxsize=64)  # Most changes to a type keep its length, and so the layout.
-def _place(dot: str) -> Placement:
+def _place(sizes: Sizes, links: Links) -> Placement:
     import pygraphviz
 
-    graph = pygraphviz.AGraph(string=dot)
+    graph = pygraphviz.AGraph(string=_blank_dot(sizes, links))
     graph.layout("dot")
     _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
 
@@ -125,7 +128,9 @@ def _arrow(arrow: Arrow, points: list[tuple[float, float]], label_at: tuple[floa
 def diagram(boxes: Sequence[Box], arrows: Sequence[Arrow], description: str) -> str:
     if not boxes:
         return ""
-    placement = _place(_blank_dot(boxes, arrows))
+    numbers = {box.key: number for number, box in enumerate(boxes)}
+    links = tuple((numbers[arrow.tail], numbers[arrow.head], len(arrow.label)) for arrow in arrows)
+    placement = _place(tuple(box.size for box in boxes), links)
     body = [_arrow(arrow, *placement.arrows[number]) for number, arrow in enumerate(arrows)]
     body += [_box(box, *placement.boxes[str(number)]) for number, box in enumerate(boxes)]
     return svg(placement.width, placement.height, "".join(body), description)

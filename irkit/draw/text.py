@@ -1,7 +1,7 @@
 """IR as highlighted text, and the difference between two versions of it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from textwrap import dedent
@@ -42,16 +42,16 @@ def differences(text: str, other: str) -> list[tuple[str, bool]]:
     return [("".join(words[start:end]), tag != "equal") for tag, start, end, _, _ in spans if end > start]
 
 
-def highlight(line: str, marked: Collection[int] = ()) -> str:
-    """One line in colour. The characters at the `marked` positions stand out."""
+def highlight(line: str, marked: Sequence[range] = ()) -> str:
+    """One line in colour. The `marked` stretches, which are in order, stand out."""
 
     def piece(start: int, end: int) -> str:
-        if not marked:
-            return escape(line[start:end])
-        runs = groupby(range(start, end), key=marked.__contains__)
-        return "".join(
-            ("<mark>{}</mark>" if hot else "{}").format(escape("".join(line[n] for n in run))) for hot, run in runs
-        )
+        html = ""
+        for stretch in marked:
+            if (left := max(start, stretch.start)) < (right := min(end, stretch.stop)):
+                html += f"{escape(line[start:left])}<mark>{escape(line[left:right])}</mark>"
+                start = right
+        return html + escape(line[start:end])
 
     parts, end = [], 0
     for found in SYNTAX.finditer(line):
@@ -82,14 +82,18 @@ def show_place(error: Diagnostic) -> str:
     above = enumerate(place.source.lines[max(0, row - 2) : row], place.line - min(2, row))
     line, caret = place.excerpt.split("\n")
     lines = [("", f"{number:4}  {highlight(text[:240])}") for number, text in above]
-    return listing([*lines, ("failing", f"{place.line:4}  {highlight(line + ' ', {len(caret) - 1})}")])
+    return listing(
+        [*lines, ("failing", f"{place.line:4}  {highlight(line + ' ', [range(len(caret) - 1, len(caret))])}")]
+    )
 
 
 def _changed_lines(sign: str, lines: list[str], others: list[str]) -> Iterator[tuple[str, str, str]]:
     twins = {_topic(line): line for line in others}
     for line in lines:
-        flags = (differs for piece, differs in differences(line, twins.get(_topic(line), line)) for _ in piece)
-        marked = {position for position, differs in enumerate(flags) if differs}
+        start, marked = 0, []
+        for piece, differs in differences(line, twins.get(_topic(line), line)):
+            marked += [range(start, start + len(piece))] * differs
+            start += len(piece)
         yield "new" if sign == "+" else "erased", f"{sign} {line}", f"{sign} {highlight(line, marked)}"
 
 

@@ -96,7 +96,8 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
 
         def moved(change: object) -> None:
             if not self._following:
-                self.text.value = str(edit(self._last))
+                with self.text.hold_sync():  # The picture goes to the browser first.
+                    self.text.value = str(edit(self._last))
 
         control.observe(moved, "value")
 

@@ -1,4 +1,4 @@
-"""From an arrow key on a slider to the next frame with the new picture, in JupyterLab in Chromium: the median of 20
+"""From an arrow key on a slider to the next frame with the new picture, in JupyterLab in Chromium: the median of 63
 moves, each to sizes not seen before. The usual way is `interact`, with the same pass, verdict and diff, the graphs laid
 out by the `dot` program, and pyplot to set them side by side and to draw the memory. Needs `dot` on PATH.
 """
@@ -59,7 +59,15 @@ def draw(m, n):
             panels[2].text(j, i, slot, ha="center", va="center")
     plt.show()
 """
-MOVE = """([slider, key]) => new Promise(resolve => {
+BARE = """
+from ipywidgets import HTML, IntSlider, VBox, dlink
+m, n, text = IntSlider(1, 1, 8).add_class("dragged"), IntSlider(1, 1, 8).add_class("dragged"), HTML()
+for slider in (m, n):
+    dlink((slider, "value"), (text, "value"), lambda _: f"<p class=picture><svg><text y=20>{m.value} {n.value}</svg>")
+VBox([m, n, text])
+"""
+MOVE = """([slider, key]) => new Promise(async resolve => {
+    await new Promise(wake => setTimeout(wake, 20 + 17 * Math.random()));  // A hand is not in step with the frames.
     const drawn = () => panel.node.querySelector(".jp-OutputArea-output :is(.picture svg, img)");
     const old = drawn(), start = performance.now();
     const watcher = new MutationObserver(() => {
@@ -73,7 +81,7 @@ MOVE = """([slider, key]) => new Promise(resolve => {
     panel.node.querySelectorAll(".dragged .noUi-handle")[slider].dispatchEvent(new KeyboardEvent("keydown", {key}));
 })"""
 RIGHT, LEFT, DOWN = [1, "ArrowRight"], [1, "ArrowLeft"], [0, "ArrowRight"]
-PATH = [*[RIGHT] * 6, DOWN, *[LEFT] * 6, DOWN, *[RIGHT] * 6]
+PATH = ([*[RIGHT] * 7, DOWN, *[LEFT] * 7, DOWN] * 4)[:-1]  # Through every pair of sizes from 1 to 8.
 
 
 def median_ms(lab, name, *cells):
@@ -91,6 +99,7 @@ def median_ms(lab, name, *cells):
 
 def rows():
     with chromium() as browser, jupyterlab(browser) as lab:
+        yield Row("A bare slider and one number, for scale", f"{median_ms(lab, 'bare', BARE):.0f} ms", "", True)
         for name, settings in EXPLORERS.items():
             start = START.format(name, *settings)
             ours, usual = median_ms(lab, name, start, OURS), median_ms(lab, f"usual-{name}", start, USUAL)
