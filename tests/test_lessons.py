@@ -16,6 +16,7 @@ from irkit.bugs import BUGS
 from irkit.draw.maps import ONE_WAY, compatibility_map
 from irkit.draw.verdict import find_failure
 from irkit.judge.laws import Law
+from irkit.passes.buffers import allocate_like
 from irkit.primers import buffers, casts, folds, strides
 from irkit.widgets import predict
 
@@ -162,6 +163,16 @@ def test_the_peek_through_the_cast_adds_nothing():
         return {loop: size for loop, size in pairs if size is not DYNAMIC}
 
     assert BUGS["unranked-source"].exercise.judge(no_peek).passed
+
+
+def test_the_last_hint_of_case_a_leads_to_a_pass():
+    def as_hinted(buffer, parameter, rewriter):
+        have = buffer.type
+        if have.offset != 0 or have.strides != parameter.strides or DYNAMIC in have.strides:
+            buffer = allocate_like(buffer, rewriter)
+        return rewriter.cast(buffer, parameter)
+
+    assert BUGS["call-drops-offset"].exercise.judge(as_hinted).passed
 
 
 def test_only_the_faulty_compatibility_map_is_lopsided():

@@ -42,7 +42,7 @@ def one_shot_bufferize(
             rewriter.apply(bufferizer.bufferize_function, function, "bufferize")
             # A recursive function has callers already, and they rely on its signature as it is.
             if function_boundary_type_conversion == "infer-layout-map" and function not in bufferizer.called:
-                rewriter.apply(bufferizer.fold_memref_casts, function, "fold")
+                rewriter.apply(bufferizer.fold_memref_casts, function, "clean-up")
 
 
 def unpack_cast(value: Value) -> Value:
@@ -124,8 +124,9 @@ class Bufferizer:
         for use in copied:
             rewriter.set_operand(*use, copy(use.value, use))
         if isinstance(op, func.ReturnOp):
-            pairs = zip(op.operands, function.type.results, strict=True)
-            return rewriter.replace(op, op.with_operands([cast_or_realloc(*pair, rewriter) for pair in pairs]))
+            for number, type in enumerate(function.type.results):
+                rewriter.set_operand(op, number, cast_or_realloc(op.operands[number], type, rewriter))
+            return APPLIED
         return rewriter.replace(op, self.call(op, rewriter) if isinstance(op, func.CallOp) else lower(op, rewriter))
 
     def call(self, op: func.CallOp, rewriter: Rewriter) -> list[Value]:

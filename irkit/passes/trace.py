@@ -30,7 +30,7 @@ class Attempt(NamedTuple):
 
     pass_name: str
     rule: str
-    kind: str  # "fold", "pattern", "dead code", "bufferize" or "analysis".
+    kind: str  # "fold", "pattern", "dead code", "bufferize", "clean-up" or "analysis".
     op_id: int
     op_label: str
     reason: str  # Why it declined, if it did.
