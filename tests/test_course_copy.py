@@ -1,6 +1,7 @@
 """`irkit lab --copy-only` and `irkit reset`: a learner's files are never lost."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -124,6 +125,7 @@ def test_an_interrupted_reset_loses_nothing(mine, monkeypatch, function):
     assert sorted(contents(mine).values()) == sorted(before.values())
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_a_folder_in_a_checkout_leaves_it_clean():
     subprocess.run(["git", "init", "--quiet"], check=True)
     status = ["git", "status", "--porcelain"]
