@@ -218,12 +218,18 @@ def corrupt(op, rewriter):
     op.operands.clear()
 
 
+def misspell(op, rewriter):
+    return rewriter.set_attribute(op, "permutation", (1, 0))
+
+
 def spin(op, rewriter):
     while True:
         pass
 
 
-@pytest.mark.parametrize("answer", [corrupt, spin, lambda op, rewriter: 1 / 0, lambda op, rewriter: "no", lambda: 0])
+@pytest.mark.parametrize(
+    "answer", [corrupt, misspell, spin, lambda op, rewriter: 1 / 0, lambda op, rewriter: "no", lambda: 0]
+)
 def test_a_wild_answer_leaves_the_explorer_working(answer):
     panel = explorer("transpose-cast")
     judgement = judge(BUGS["transpose-cast"].exercise, answer, panel)

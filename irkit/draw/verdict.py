@@ -7,6 +7,7 @@ from irkit.draw.markup import Rich, banner, row, titled
 from irkit.draw.text import show, without_module
 from irkit.ir import Diagnostic, ShapedType, VerificationError, verifies
 from irkit.judge.compare import check_pair
+from irkit.judge.guard import AnswerError
 from irkit.judge.laws import Failure, Law
 from irkit.passes import PassError, RewriteLoop, Trace
 
@@ -25,6 +26,8 @@ def _assess(trace: Trace) -> tuple[Failure | None, Rich]:
         if error is None or trace.fired:
             return None, banner("bad", "This program is illegal,", "yet this verifier lets it through.")
         return None, _explain_illegal(trace, error)
+    if isinstance(error, AnswerError):
+        return Failure(error.failure.law or Law.FINISHES, "Your function went wrong:"), Rich()
     if isinstance(error, PassError):
         return None, banner("warn", "The pass gives up.", quoted=error.message)
     if isinstance(error, VerificationError):

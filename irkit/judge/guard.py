@@ -9,7 +9,8 @@ from reprlib import Repr
 from types import FrameType
 from typing import Any, NamedTuple
 
-from irkit.ir import Block, Diagnostic, Operation, Use, Value
+from irkit.dialects.memref import TransposeOp
+from irkit.ir import AffineMap, Block, Diagnostic, Operation, Use, Value
 from irkit.judge.laws import Failure, Law
 from irkit.passes import Outcome
 
@@ -145,6 +146,8 @@ def damage(block: Block) -> str | None:
                 return f"operand {number} of {op.name} was changed, and its value does not know of that use"
             if operand not in defined:
                 return f"operand {number} of {op.name} is not defined by any op above it"
+        if isinstance(op, TransposeOp) and not isinstance(op.attributes.get("permutation"), AffineMap):
+            return "the `permutation` attribute of a transpose must stay an `AffineMap`"
         seen.add(previous := op)
         defined.update(op.results)
     return None
