@@ -241,6 +241,13 @@ def test_a_wild_answer_leaves_the_explorer_working(answer):
     assert repr(panel).startswith("Nothing changed")
 
 
+def test_an_attribute_of_the_wrong_kind_is_the_answers_fault_on_any_op():
+    verdict = judge(
+        BUGS["encoding-loop"].exercise, lambda op, rewriter: rewriter.set_attribute(op, "static_sizes", (2,))
+    )
+    assert "Your function damaged the IR" in repr(verdict)
+
+
 @pytest.mark.parametrize(
     ("mystery", "edits", "step"),
     [

@@ -9,8 +9,7 @@ from reprlib import Repr
 from types import FrameType
 from typing import Any, NamedTuple
 
-from irkit.dialects.memref import TransposeOp
-from irkit.ir import AffineMap, Block, Diagnostic, Operation, Use, Value
+from irkit.ir import Block, Diagnostic, Operation, Use, Value
 from irkit.judge.laws import Failure, Law
 from irkit.passes import Outcome
 
@@ -135,7 +134,7 @@ def _block_of(arguments: tuple[Any, ...]) -> Block | None:
 
 
 def damage(block: Block) -> str | None:
-    """What is wrong with the links between ops and values, on which every pass and the verifier rely."""
+    """What is wrong with the ops or the links between them, on which every pass and the verifier rely."""
     seen: set[Operation] = set()
     previous, defined = None, set(block.arguments)
     for op in block:
@@ -146,8 +145,10 @@ def damage(block: Block) -> str | None:
                 return f"operand {number} of {op.name} was changed, and its value does not know of that use"
             if operand not in defined:
                 return f"operand {number} of {op.name} is not defined by any op above it"
-        if isinstance(op, TransposeOp) and not isinstance(op.attributes.get("permutation"), AffineMap):
-            return "the `permutation` attribute of a transpose must stay an `AffineMap`"
         seen.add(previous := op)
         defined.update(op.results)
+    try:
+        repr(block.region and block.region.owner)  # Every verdict and picture starts by printing the program.
+    except Exception:
+        return "an op has an attribute of the wrong kind, so that the program can no longer be printed"
     return None
