@@ -4,7 +4,7 @@ from itertools import product
 
 from irkit.draw.diagram import Arrow, Box, diagram
 from irkit.draw.markup import Rich, svg
-from irkit.ir import DYNAMIC, Shape, compatible, implies, join_shapes
+from irkit.ir import DYNAMIC, Shape, implies, join_shapes, shapes_overlap
 
 MAX_FULL_RANK = 3  # Above it, the types between two landmarks are too many to draw.
 SIZES = range(1, 9)
@@ -19,10 +19,6 @@ def contains(outer: Shape | None, inner: Shape | None) -> bool:
     return outer is None or (inner is not None and implies(inner, outer))
 
 
-def overlap(a: Shape | None, b: Shape | None) -> bool:
-    return a is None or b is None or (len(a) == len(b) and all(map(compatible, a, b)))
-
-
 def _above(shape: Shape | None) -> list[Shape | None]:
     """The shape, and every shape that forgets something of it."""
     if shape is None:
@@ -34,7 +30,7 @@ def _above(shape: Shape | None) -> list[Shape | None]:
 
 def show_lattice(a: Shape | None, b: Shape | None) -> Rich:
     """The types that contain `a` or `b`, and their join. Each arrow asserts one more fact."""
-    marks = {join_shapes(a, b): ("both", "join")} if overlap(a, b) else {}
+    marks = {join_shapes(a, b): ("both", "join")} if shapes_overlap(a, b) else {}
     marks |= {a: ("both", "a, b")} if a == b else {a: ("first", "a"), b: ("second", "b")}
     shapes = list(dict.fromkeys([None, *_above(a), *_above(b), *marks]))
     below = [(x, y) for x in shapes for y in shapes if x != y and contains(x, y)]

@@ -5,7 +5,6 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from irkit.dialects.layouts import select_dims
 from irkit.draw.markup import Rich, escape, note, svg
 from irkit.ir import DYNAMIC, MemRefType, Shape, ShapedType, StridedLayout, commas, compatible_shapes, join_shapes
 
@@ -48,7 +47,7 @@ class View(NamedTuple):
             return f"This view reaches outside slots 0 to {MAX_SLOTS - 1}, which is all that the picture has."
         return None
 
-    def formula(self, at: Sequence[int]) -> str:
+    def formula(self, at: Sequence[object]) -> str:
         return " + ".join([str(self.offset), *(f"{i}*{s}" for i, s in zip(at, self.strides, strict=True))])
 
     def __str__(self) -> str:
@@ -112,7 +111,7 @@ def transposed_views(source: ShapedType, cast: ShapedType, permutation: Sequence
     if not isinstance(type, MemRefType) or sorted(permutation) != list(range(type.rank)):
         return Rich()
     view = View.sample(type, join_shapes(type.shape, cast.shape) if isinstance(cast, MemRefType) else None)
-    flipped = View.sample(select_dims(MemRefType(view.shape, type.element_type, StridedLayout(*view[1:])), permutation))
+    flipped = View(tuple(view.shape[d] for d in permutation), tuple(view.strides[d] for d in permutation), view.offset)
     return show_memory({"source": view, "transposed": flipped}) + guess_note(type)
 
 

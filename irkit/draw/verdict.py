@@ -1,5 +1,7 @@
 """What happened to a program, in plain words."""
 
+from functools import lru_cache
+
 from irkit.dialects import memref
 from irkit.dialects.common import CastLikeOp
 from irkit.draw.casts import explain_cast
@@ -19,6 +21,7 @@ def find_failure(trace: Trace) -> Failure | None:
     return _assess(trace)[0]
 
 
+@lru_cache(maxsize=1)  # A hunt asks twice about one run, and the playground again whenever its data changes.
 def _assess(trace: Trace) -> tuple[Failure | None, Rich]:
     """A failure, or else what to say instead."""
     error = trace.error

@@ -10,7 +10,7 @@ from irkit.ir.operands import Operand, Operands
 from irkit.ir.parser import Parser, parse_type, parse_unverified
 from irkit.ir.printer import Printer, print_ir
 from irkit.ir.rules import DEFAULT_RULES, Rules
-from irkit.ir.shapes import compatible, compatible_shapes, implies, join_shapes, shape_of
+from irkit.ir.shapes import compatible, compatible_shapes, implies, join_shapes, shape_of, shapes_overlap
 from irkit.ir.types import (
     DYNAMIC,
     BaseMemRefType,

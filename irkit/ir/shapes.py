@@ -10,11 +10,13 @@ def compatible(a: Dim, b: Dim) -> bool:
     return a == b or a is DYNAMIC or b is DYNAMIC
 
 
+def shapes_overlap(a: Shape | None, b: Shape | None) -> bool:
+    """Is there a run-time shape that both admit? None stands for unranked, and admits them all."""
+    return a is None or b is None or (len(a) == len(b) and all(map(compatible, a, b)))
+
+
 def compatible_shapes(a: Type, b: Type) -> bool:
-    """Is there a run-time shape that both types admit? An unranked type admits them all."""
-    if isinstance(a, RankedType) and isinstance(b, RankedType):
-        return len(a.shape) == len(b.shape) and all(map(compatible, a.shape, b.shape))
-    return True
+    return shapes_overlap(shape_of(a), shape_of(b))
 
 
 def join_shapes(a: Shape | None, b: Shape | None) -> Shape | None:

@@ -23,8 +23,8 @@ def line_up(*controls: w.Widget, css: str | None = None) -> w.HBox:
     return box.add_class(css) if css else box
 
 
-def button(label: str, action: Callable[[], object], tooltip: str = "") -> w.Button:
-    control = w.Button(description=label, tooltip=tooltip or label)
+def button(label: str, action: Callable[[], object]) -> w.Button:
+    control = w.Button(description=label, tooltip=label)
     control.on_click(lambda _: action())
     return control
 

@@ -26,13 +26,13 @@ PRESETS = {
 def describe(view: View) -> Rich:
     slots = list(view.addresses.values())
     shared, skipped = len(slots) - len(set(slots)), max(slots) - min(slots) + 1 - len(set(slots))
-    formula = " + ".join([str(view.offset), *(f"{i}*{s}" for i, s in zip("ijk", view.strides, strict=False))])
+    at = "ijk"[: len(view.shape)]
     facts = [f"{len(slots)} elements in {len(set(slots))} slots."]
     facts += ["Some overlap: a write to one changes another."] * bool(shared)
     facts += [f"It steps over {skipped} slot{'s' * (skipped > 1)}."] * bool(skipped)
     return banner(
         "warn" if shared else "info",
-        f"`view[{', '.join('ijk'[: len(view.shape)])}]` is in slot `{formula}`.",
+        f"`view[{', '.join(at)}]` is in slot `{view.formula(at)}`.",
         " ".join(facts),
     )
 
