@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from irkit.drafts import write_whole
 from irkit.ir import Source
 from irkit.ir.decoding import decode
 from irkit.ir.limits import MAX_FILE_BYTES
@@ -18,30 +19,16 @@ def read_source(path: str) -> Source:
 
 def write_text(path: str, text: str) -> None:
     """Write to a file, or to standard output for `-`. A file is replaced whole or not at all."""
-    data = text.encode(errors="surrogateescape")
     if path == "-":
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
     elif os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/null, which must not be replaced.
         with open(path, "wb") as device:
-            device.write(data)
+            device.write(text.encode(errors="surrogateescape"))
     else:
-        _replace_file(path, data)
-
-
-def _replace_file(path: str, data: bytes) -> None:
-    target = os.path.realpath(path)
-    draft = f"{target}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "wb") as file:
-            file.write(data)
-        if os.path.exists(target):
-            os.chmod(draft, os.stat(target).st_mode)
-        os.replace(draft, target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from None
-    finally:
-        if os.path.exists(draft):
-            os.remove(draft)
+        try:
+            write_whole(path, text)
+        except OSError as error:  # Name the user's file, not the draft.
+            raise OSError(error.errno, error.strerror, path) from None
 
 
 def run_command(name: str, command: Callable[[], int]) -> int:

@@ -4,10 +4,12 @@ import hashlib
 import itertools
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from irkit.course.files import draft, write_whole, writing_to
+from irkit.drafts import draft, write_whole
 
 FOLDER_NAME = "irkit-course"
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -54,6 +56,16 @@ def fresh_text(original: Path) -> str:
     return json.dumps(fresh(original), indent=1, ensure_ascii=False) + "\n"
 
 
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Blame a failure on the folder, which the user chose, and not on a hidden file in it."""
+    try:
+        yield
+    except OSError as error:
+        cause = "it is not a folder" if folder.is_file() else error.strerror
+        raise OSError(f"cannot write to {folder}: {cause}. Choose another folder.") from error
+
+
 def refuse_source(folder: Path) -> None:
     if folder.resolve() in (SOURCE, PACKAGE.parent):
         raise PermissionError(f"{folder} holds irkit's own files. Choose another folder.")
@@ -69,7 +81,7 @@ def copy_missing(folder: Path) -> list[Path]:
         # Written even when it is not wanted: with every lesson there, the learner must still be able to save.
         with draft(folder, GITIGNORE) as gitignore:
             if unused:
-                gitignore.replace(folder / ".gitignore")
+                os.replace(gitignore, folder / ".gitignore")
         missing = [path for path in texts if not os.path.lexists(path)]
         for path in missing:
             write_whole(path, texts[path])
@@ -101,5 +113,5 @@ def reset(original: Path, folder: Path) -> Path | None:
     names = (copy.with_suffix(f".old-{number}.ipynb") for number in itertools.count(1))
     with writing_to(folder), draft(folder, text) as new:
         kept = copy.rename(next(name for name in names if not os.path.lexists(name))) if os.path.lexists(copy) else None
-        new.replace(copy)
+        os.replace(new, copy)
     return kept

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
 from irkit.course import lessons
-from irkit.course.files import write_whole, writing_to
+from irkit.drafts import write_whole
 
 COURSE = "irkit: how compilers fold casts"
 INDEX = "index.html"
@@ -65,7 +65,7 @@ def export(folder: Path) -> Path:
     for path in site:
         if path.exists() and not is_exported(path):
             raise FileExistsError(f"{path} is not from an earlier export. Move it, or choose another folder.")
-    with writing_to(folder):
+    with lessons.writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for path, html in site.items():
             write_whole(path, html)
