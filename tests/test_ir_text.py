@@ -64,6 +64,14 @@ def test_generic_form_spells_out_a_linalg_body():
     ]
 
 
+def test_a_linalg_op_with_another_body_is_not_taken_for_the_usual_one():
+    text = function("%m: memref<5xi8>, %k: memref<5xi8>", "linalg.copy ins(%m : memref<5xi8>) outs(%k : memref<5xi8>)")
+    usual = print_ir(parse(text), generic=True)
+    assert "linalg.copy ins" in print_ir(parse(usual))
+    keeps_outs = usual.replace('"linalg.yield"(%arg2)', '"linalg.yield"(%arg3)')
+    assert print_ir(parse(keeps_outs, allow_unregistered=True), generic=True) == keeps_outs
+
+
 def test_unknown_ops_are_kept_as_they_are_even_by_a_clone():
     module = parse(UNKNOWN, allow_unregistered=True)
     copy = module.clone()

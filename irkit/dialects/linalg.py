@@ -7,7 +7,7 @@ the answer is a new tensor.
 from typing import ClassVar, Self
 
 from irkit.dialects.common import segment_sizes
-from irkit.dialects.linalg_body import arithmetic, body_of, can_convert
+from irkit.dialects.linalg_body import arithmetic, body_of, can_convert, wiring
 from irkit.ir import (
     DYNAMIC,
     AffineMap,
@@ -35,10 +35,6 @@ UNSIGNED = OpaqueAttr("#linalg.type_fn<cast_unsigned>")
 
 def element_type(value: Value) -> Type:
     return value.type.element_type if isinstance(value.type, ShapedType) else value.type
-
-
-def op_names(regions: tuple[Region, ...]) -> list[str]:
-    return [op.name for region in regions for block in region.blocks for op in block]
 
 
 class LinalgOp(Operation):
@@ -103,7 +99,7 @@ class LinalgOp(Operation):
         if len(types) != len(self.operand_fields) or not all(map(self._can_compute, types)):
             return False
         given, self.regions = self.regions, ()
-        return op_names(given) == op_names(self.generic_regions()) and super().adopt_generic()
+        return wiring(given) == wiring(self.generic_regions()) and super().adopt_generic()
 
     def _can_compute(self, type: Type) -> bool:
         out = element_type(self.operands[-1])

@@ -57,3 +57,12 @@ def body_of(types: Sequence[Type], unsigned: bool) -> Region:
         values = emit(plus, [block.arguments[-1], *emit(times, values, [out])], [out])
     emit("linalg.yield", values, [])
     return Region([block])
+
+
+def wiring(regions: Sequence[Region]) -> list[object]:
+    """What a body computes, in a form that can be compared: each op, and where its operands come from."""
+    blocks = [block for region in regions for block in region.blocks]
+    ops = [op for block in blocks for op in block]
+    values = [*(value for block in blocks for value in block.arguments), *(value for op in ops for value in op.results)]
+    numbers = {value: number for number, value in enumerate(values)}
+    return [*(value.type for value in values), *((op.name, list(map(numbers.get, op.operands))) for op in ops)]
