@@ -49,7 +49,7 @@ def test_the_command_does_what_the_panel_shows(tmp_path, monkeypatch, capsys):
 def test_running_on_data_shows_the_wrong_numbers():
     playground = Playground(REDS)
     playground.run.value = playground.bugs["wrong-unit-dim"].value = True
-    assert "Before the passes:\n[[13. 16. 19.]]\nAfter the passes:\n[[13. 14. 15.]]" in repr(playground)
+    assert "Before the passes:\n[[13, 16, 19]]\nAfter the passes:\n[[13, 14, 15]]" in repr(playground)
     playground.data.value = "[1, 2]"
     assert "does not fit tensor<2x4x3xf32>" in repr(playground)
     playground.data.value = "__import__('os')"

@@ -4,13 +4,13 @@ import ast
 import shlex
 
 import ipywidgets as w
-import numpy as np
 
 from irkit.bugs import BUGS
-from irkit.draw.markup import Rich, banner, escape, note, row, titled
+from irkit.draw.markup import Rich, banner, escape, row, titled
 from irkit.ir import Diagnostic, ModuleOp, Rules, Source, parse
 from irkit.ir.decoding import decode
 from irkit.judge.interpreter import example_inputs, execute
+from irkit.judge.memory import show
 from irkit.passes import PASSES, Trace
 from irkit.widgets.panel import Nonsense, Panel, button, line_up
 from irkit.widgets.stepper import StepControl
@@ -102,7 +102,7 @@ class Playground(Panel):
         columns["After the passes"] = "The passes failed." if trace.error else _outcome(trace.after, arguments)
         html = row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in columns.items()))
         text = "\n".join(f"{title}:\n{text}" for title, text in columns.items())
-        return Rich(html + note("`--` is an undefined element.") * ("--" in text), text)
+        return Rich(html, text)
 
     def _arguments(self, module: ModuleOp) -> list[object]:
         if not self.data.value.strip():
@@ -116,8 +116,8 @@ class Playground(Panel):
 
 
 def _spell(values: list[object]) -> str:
-    with np.printoptions(threshold=200):
-        return "\n".join(map(str, values))
+    text = "\n".join(map(show, values))
+    return text + "\n(? is an undefined element)" * ("?" in text)
 
 
 def _outcome(module: ModuleOp, arguments: list[object]) -> str:
