@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irkit import DYNAMIC
+from irkit import DYNAMIC, parse_type
 from irkit.bugs import BUGS
 from irkit.draw.memory import shared_views, transposed_views
 from irkit.judge.laws import Law
@@ -297,6 +297,19 @@ def test_the_stride_picture_agrees_with_numpy():
     assert "slots [5, 6, 9, 10]" in repr(lab) and "[[ 5  6]\n [ 9 10]]" in repr(lab)
     press(lab, "overlap")
     assert "12 elements in 6 slots" in repr(lab)
+
+
+def test_an_open_stride_is_not_drawn_as_an_overlap():
+    lab = StrideLab()
+    lab.editor.text.value = "memref<2x3xf32, strided<[1, ?]>>"
+    assert "6 elements in 6 slots" in repr(lab)
+
+
+def test_two_layouts_that_can_agree_are_drawn_so():
+    a, b = repr(shared_views(parse_type("memref<?x?x?xi8, strided<[4, ?, 1]>>"), parse_type("memref<?x?x?xi8>"))).split(
+        "\n"
+    )
+    assert a.removeprefix("a") == b.removeprefix("b")
 
 
 def test_a_thousand_changes_leak_nothing():

@@ -3,83 +3,71 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import NamedTuple
 
 from irkit.draw.markup import Rich, escape, note, svg
-from irkit.ir import DYNAMIC, MemRefType, Shape, ShapedType, StridedLayout, commas, compatible_shapes, join_shapes
+from irkit.ir import DYNAMIC, MemRefType, ShapedType, StridedLayout, commas, compatible_shapes, join_shapes, shape_of
+from irkit.judge.geometry import Geometry, lay_out
 
 MAX_ELEMENTS, MIN_SLOTS, MAX_SLOTS = 216, 12, 320
 WIDTH, CELL, ROW = 840, 26, 20
 SAMPLE_SIZE = 2  # What a `?` size is drawn as.
 
 
-class View(NamedTuple):
-    """A memref at run time, when every number is known."""
+def sample(type: MemRefType) -> Geometry:
+    """One view that `type` admits. No `?` stride makes two elements share a slot, and a `?` offset is 0."""
+    return lay_out([SAMPLE_SIZE if size is DYNAMIC else size for size in type.shape], type)
 
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
-    offset: int
 
-    @staticmethod
-    def sample(type: MemRefType, shape: Shape | None = None) -> "View":
-        """One view that `type` admits. An open stride is taken to leave no gaps, and an open offset to be 0."""
-        sizes = tuple(SAMPLE_SIZE if size is DYNAMIC else size for size in shape or type.shape)
-        strides = tuple(prod(sizes[d + 1 :]) if s is DYNAMIC else s for d, s in enumerate(type.strides))
-        return View(sizes, strides, 0 if type.offset is DYNAMIC else type.offset)
+def addresses(view: Geometry) -> dict[tuple[int, ...], int]:
+    return {at: view.address(at) for at in product(*map(range, view.sizes))}
 
-    @property
-    def addresses(self) -> dict[tuple[int, ...], int]:
-        return {
-            at: self.offset + sum(i * stride for i, stride in zip(at, self.strides, strict=True))
-            for at in product(*map(range, self.shape))
-        }
 
-    @property
-    def obstacle(self) -> str | None:
-        """Why it cannot be drawn, if it cannot."""
-        if len(self.shape) > 3:
-            return "The picture shows ranks 0 to 3."
-        if 0 in self.shape:
-            return "A size is 0, so this view has no elements."
-        if prod(self.shape) > MAX_ELEMENTS or max(self.shape, default=0) > WIDTH // CELL:
-            return f"The picture shows up to {MAX_ELEMENTS} elements, and up to {WIDTH // CELL} in a dimension."
-        if not all(0 <= address < MAX_SLOTS for address in self.addresses.values()):
-            return f"This view reaches outside slots 0 to {MAX_SLOTS - 1}, which is all that the picture has."
-        return None
+def obstacle(view: Geometry) -> str | None:
+    """Why it cannot be drawn, if it cannot."""
+    if len(view.sizes) > 3:
+        return "The picture shows ranks 0 to 3."
+    if 0 in view.sizes:
+        return "A size is 0, so this view has no elements."
+    if prod(view.sizes) > MAX_ELEMENTS or max(view.sizes, default=0) > WIDTH // CELL:
+        return f"The picture shows up to {MAX_ELEMENTS} elements, and up to {WIDTH // CELL} in a dimension."
+    low, high = view.span
+    if low < 0 or high >= MAX_SLOTS:
+        return f"This view reaches outside slots 0 to {MAX_SLOTS - 1}, which is all that the picture has."
+    return None
 
-    def formula(self, at: Sequence[object]) -> str:
-        return " + ".join([str(self.offset), *(f"{i}*{s}" for i, s in zip(at, self.strides, strict=True))])
 
-    def __str__(self) -> str:
-        return f"sizes {list(self.shape)}, strides {list(self.strides)}, offset {self.offset}"
+def formula(view: Geometry, at: Sequence[object]) -> str:
+    return " + ".join([str(view.offset), *(f"{i}*{stride}" for i, stride in zip(at, view.strides, strict=True))])
 
 
 def _cell(x: float, y: float, text: object) -> str:
     return f'<rect x="{x}" y="{y}" width="{CELL}" height="{ROW}"/><text x="{x + CELL / 2}" y="{y + 14}">{text}</text>'
 
 
-def show_memory(views: Mapping[str, View]) -> Rich:
+def show_memory(views: Mapping[str, Geometry]) -> Rich:
     """Each view as a grid of addresses, above the buffer that they share. Hovering links a cell to its slot."""
-    if obstacle := next((view.obstacle for view in views.values() if view.obstacle), None):
-        return Rich(note(obstacle), obstacle)
+    if reason := next(filter(None, map(obstacle, views.values())), None):
+        return Rich(note(reason), reason)
     cells: dict[int, list[str]] = {}
     tips: dict[int, list[str]] = {}
     shared: set[int] = set()
-    labels, x, top, bottom = [], 1, 0, 0
+    labels, lines, x, top, bottom = [], [], 1, 0, 0
     for name, view in views.items():
-        planes, rows, columns = (1, 1, 1, *view.shape)[-3:]
-        caption, plane_width, addresses = f"{name}: {view}", columns * CELL + 12, view.addresses
+        planes, rows, columns = (1, 1, 1, *view.sizes)[-3:]
+        caption = f"{name}: sizes {list(view.sizes)}, strides {list(view.strides)}, offset {view.offset}"
+        plane_width, places = columns * CELL + 12, addresses(view)
+        lines.append(f"{caption}; slots {list(places.values())}")
         across = min(planes, max(1, WIDTH // plane_width))
         width = max(across * plane_width, 7 * len(caption))
         if x > 1 and x + width > WIDTH:
             x, top = 1, bottom + 6
         labels.append(f'<text class="small start" x="{x}" y="{top + 12}">{escape(caption)}</text>')
         seen: set[int] = set()
-        for at, address in addresses.items():
+        for at, address in places.items():
             plane, i, j = (0, 0, 0, *at)[-3:]
             y = top + 18 + plane // across * (rows * ROW + 8) + i * ROW
             cells.setdefault(address, []).append(_cell(x + plane % across * plane_width + j * CELL, y, address))
-            tips.setdefault(address, []).append(f"{name}[{commas(at)}] is at {view.formula(at)} = {address}")
+            tips.setdefault(address, []).append(f"{name}[{commas(at)}] is at {formula(view, at)} = {address}")
             (shared if address in seen else seen).add(address)
             bottom = max(bottom, y + ROW)
         x += width + 20
@@ -95,7 +83,7 @@ def show_memory(views: Mapping[str, View]) -> Rich:
             )
         else:
             groups.append(f'<g class="gap">{slot}</g>')
-    text = "\n".join(f"{name}: {view}; slots {list(view.addresses.values())}" for name, view in views.items())
+    text = "\n".join(lines)
     height = bottom + 26 + -(-slots // per_row) * (ROW + 4)
     return Rich(svg(WIDTH + 2, height, "".join(labels + groups), text), text)
 
@@ -110,9 +98,8 @@ def transposed_views(source: ShapedType, cast: ShapedType, permutation: Sequence
     type = source if isinstance(source, MemRefType) else cast
     if not isinstance(type, MemRefType) or sorted(permutation) != list(range(type.rank)):
         return Rich()
-    view = View.sample(type, join_shapes(type.shape, cast.shape) if isinstance(cast, MemRefType) else None)
-    flipped = View(tuple(view.shape[d] for d in permutation), tuple(view.strides[d] for d in permutation), view.offset)
-    return show_memory({"source": view, "transposed": flipped}) + guess_note(type)
+    view = sample(type.with_shape(join_shapes(type.shape, shape_of(cast)) or ()))
+    return show_memory({"source": view, "transposed": view.select(permutation)}) + guess_note(type)
 
 
 def shared_views(a: ShapedType, b: ShapedType) -> Rich:
@@ -120,10 +107,11 @@ def shared_views(a: ShapedType, b: ShapedType) -> Rich:
     if not isinstance(a, MemRefType) or not isinstance(b, MemRefType) or not compatible_shapes(a, b):
         return Rich()
 
-    def sample(type: MemRefType, other: MemRefType) -> View:
-        """Where this type is open, take the other's number."""
-        *strides, offset = join_shapes((*type.strides, type.offset), (*other.strides, other.offset)) or ()
-        layout = StridedLayout(tuple(strides), offset) if type.layout else None
-        return View.sample(MemRefType(join_shapes(a.shape, b.shape) or (), type.element_type, layout))
-
-    return show_memory({"a": sample(a, b), "b": sample(b, a)}) + guess_note(a, b)
+    sizes = sample(a.with_shape(join_shapes(a.shape, b.shape) or ())).sizes
+    views = {}
+    for name, type, other in (("a", a, b), ("b", b, a)):
+        # Where this type is open, take the other's number.
+        facts = ((*t.with_shape(sizes).strides, t.offset) for t in (type, other))
+        *strides, offset = join_shapes(*facts) or ()
+        views[name] = lay_out(sizes, MemRefType(sizes, type.element_type, StridedLayout(tuple(strides), offset)))
+    return show_memory(views) + guess_note(a, b)

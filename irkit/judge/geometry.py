@@ -37,6 +37,15 @@ class Geometry(NamedTuple):
             strides[dim - 1] = strides[dim] * sizes[dim]
         return cls(tuple(sizes), tuple(strides))
 
+    def address(self, at: Sequence[Number]) -> Number:
+        return self.offset + sum(i * stride for i, stride in zip(at, self.strides, strict=True))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The lowest address and the highest."""
+        reach = [max(size - 1, 0) * stride for size, stride in zip(self.sizes, self.strides, strict=True)]
+        return self.offset + sum(min(step, 0) for step in reach), self.offset + sum(max(step, 0) for step in reach)
+
     def select(self, dims: Sequence[int]) -> Self:
         return self._replace(sizes=tuple(self.sizes[d] for d in dims), strides=tuple(self.strides[d] for d in dims))
 
@@ -152,9 +161,8 @@ class Surveyor:
                 self.require(end < extent, size == 0, otherwise=outside)
             if not isinstance(op, memref.SubViewOp):
                 self.require(step >= 1, step < 0, size < 2, otherwise="irkit gives no meaning to a step of 0")
-        offset = whole.offset + sum(start * stride for start, stride in zip(starts, whole.strides, strict=True))
         strides = tuple(step * stride for step, stride in zip(steps, whole.strides, strict=True))
-        return Geometry(sizes, strides, offset).select(op.kept_dims or ())
+        return Geometry(sizes, strides, whole.address(starts)).select(op.kept_dims or ())
 
     def _allocate(self, type: RankedType, numbers: Sequence[Number]) -> Geometry:
         rest = iter(numbers)

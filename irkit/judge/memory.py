@@ -44,11 +44,8 @@ class Buffer:
     @classmethod
     def holding(cls, geometries: Sequence[Geometry], element_type: Type) -> Buffer:
         """An undefined buffer that is large enough for each of these views."""
-        low = high = 0
-        for sizes, strides, offset in geometries:
-            reach = [max(size - 1, 0) * stride for size, stride in zip(sizes, strides, strict=True)]
-            low = min(low, offset + sum(step for step in reach if step < 0))
-            high = max(high, offset + sum(step for step in reach if step > 0))
+        ends = [0, *(end for geometry in geometries for end in geometry.span)]
+        low, high = min(ends), max(ends)
         if high - low >= MAX_ELEMENTS:
             raise CannotRun(f"a buffer of {high - low + 1:,} elements is past irkit's limit of {MAX_ELEMENTS:,}")
         return cls(np.zeros(high - low + 1, dtype_of(element_type)), np.zeros(high - low + 1, bool), low)
@@ -83,8 +80,7 @@ class View:
         return addresses
 
     def element(self, indices: Sequence[int]) -> View:
-        _, strides, offset = self.geometry
-        return View(self.buffer, Geometry((), (), offset + sum(i * s for i, s in zip(indices, strides, strict=True))))
+        return View(self.buffer, Geometry((), (), self.geometry.address(indices)))
 
     def read(self) -> Contents:
         return Contents(np.asarray(self.buffer.values[self.addresses]), np.asarray(self.buffer.defined[self.addresses]))

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from irkit.draw.markup import Rich, banner, escape, row, titled
-from irkit.draw.memory import View, guess_note, show_memory
+from irkit.draw.memory import addresses, formula, guess_note, obstacle, sample, show_memory
 from irkit.ir import MemRefType
+from irkit.judge.geometry import Geometry
 from irkit.widgets.panel import Nonsense, Panel, line_up
 from irkit.widgets.presets import Settings, preset_buttons
 from irkit.widgets.type_editor import TypeEditor
@@ -23,26 +24,26 @@ PRESETS = {
 }
 
 
-def describe(view: View) -> Rich:
-    slots = list(view.addresses.values())
+def describe(view: Geometry) -> Rich:
+    slots = list(addresses(view).values())
     shared, skipped = len(slots) - len(set(slots)), max(slots) - min(slots) + 1 - len(set(slots))
-    at = "ijk"[: len(view.shape)]
+    at = "ijk"[: len(view.sizes)]
     facts = [f"{len(slots)} elements in {len(set(slots))} slots."]
     facts += ["Some overlap: a write to one changes another."] * bool(shared)
     facts += [f"It steps over {skipped} slot{'s' * (skipped > 1)}."] * bool(skipped)
     return banner(
         "warn" if shared else "info",
-        f"`view[{', '.join(at)}]` is in slot `{view.formula(at)}`.",
+        f"`view[{', '.join(at)}]` is in slot `{formula(view, at)}`.",
         " ".join(facts),
     )
 
 
-def in_numpy(view: View) -> Rich:
-    buffer = np.arange(max(view.addresses.values()) + 1, dtype=np.int32)
+def in_numpy(view: Geometry) -> Rich:
+    buffer = np.arange(view.span[1] + 1, dtype=np.int32)
     strides = [stride * buffer.itemsize for stride in view.strides]
     code = f"buffer = np.arange({buffer.size}, dtype=np.int32)\n"
-    code += f"as_strided(buffer[{view.offset}:], {list(view.shape)}, {strides})"
-    array = str(as_strided(buffer[view.offset :], view.shape, strides))
+    code += f"as_strided(buffer[{view.offset}:], {list(view.sizes)}, {strides})"
+    array = str(as_strided(buffer[view.offset :], view.sizes, strides))
     cells = ("In NumPy, which counts strides in bytes", code), ("gives", array)
     return Rich(row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in cells)), f"{code}\n{array}")
 
@@ -60,7 +61,7 @@ class StrideLab(Panel):
         type = self.editor.type
         if not isinstance(type, MemRefType) or not type.strided:
             raise Nonsense("This type does not say how many strides it has, or what they are, so it has no picture.")
-        view = View.sample(type)
-        if view.obstacle:
-            return banner("info", "The type is legal.", view.obstacle)
+        view = sample(type)
+        if reason := obstacle(view):
+            return banner("info", "The type is legal.", reason)
         return describe(view) + show_memory({"view": view}) + guess_note(type) + in_numpy(view)
