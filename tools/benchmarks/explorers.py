@@ -25,14 +25,15 @@ EXPLORERS = {
     "ranked-return": ("result", "tensor<{}x{}xf32>", {}, None),
 }
 START = """
-from irkit import Trace, parse_type
+from irkit import Rules, Trace, parse_type
 from irkit.bugs import BUGS
 from irkit.draw.memory import shared_views, transposed_views
-bug, dragged, template, others, picture = BUGS[{!r}], {!r}, {!r}, {!r}, {}
+bug, dragged, template, others, picture, rule = BUGS[{!r}], {!r}, {!r}, {!r}, {}, {!r}
 """
 OURS = """
 from irkit.widgets import Explorer
 explorer = Explorer(bug, picture=picture)
+explorer.rule.value = rule
 explorer.load({**others, dragged: template.format(1, 1)})
 explorer.editors[dragged].size_row.add_class("dragged")
 explorer
@@ -47,7 +48,8 @@ from irkit.draw.verdict import show_verdict
 @interact(m=IntSlider(1, 1, 8).add_class("dragged"), n=IntSlider(1, 1, 8).add_class("dragged"))
 def draw(m, n):
     types = {name: parse_type(text) for name, text in {**others, dragged: template.format(m, n)}.items()}
-    trace = Trace(bug.program(**bug.defaults | types), bug.flags or "canonicalize", bug.rules)
+    rules = bug.rules if rule == "faulty" else Rules()
+    trace = Trace(bug.program(**bug.defaults | types), bug.flags or "canonicalize", rules)
     print(show_verdict(trace), diff(trace.before, trace.after), sep="\\n")
     _, panels = plt.subplots(1, 3 if picture else 2, figsize=(9, 3))
     for axes, module in zip(panels, (trace.before, trace.after)):
@@ -66,8 +68,9 @@ for slider in (m, n):
     dlink((slider, "value"), (text, "value"), lambda _: f"<p class=picture><svg><text y=20>{m.value} {n.value}</svg>")
 VBox([m, n, text])
 """
-MOVE = """([slider, key]) => new Promise(async resolve => {
-    await new Promise(wake => setTimeout(wake, 20 + 17 * Math.random()));  // A hand is not in step with the frames.
+MOVE = """([slider, key, phase]) => new Promise(async resolve => {
+    const frame = await new Promise(requestAnimationFrame);
+    await new Promise(wake => setTimeout(wake, frame + (6 + phase) * 1000 / 60 - performance.now()));
     const drawn = () => panel.node.querySelector(".jp-OutputArea-output :is(.picture svg, img)");
     const old = drawn(), start = performance.now();
     const watcher = new MutationObserver(() => {
@@ -82,26 +85,36 @@ MOVE = """([slider, key]) => new Promise(async resolve => {
 })"""
 RIGHT, LEFT, DOWN = [1, "ArrowRight"], [1, "ArrowLeft"], [0, "ArrowRight"]
 PATH = ([*[RIGHT] * 7, DOWN, *[LEFT] * 7, DOWN] * 4)[:-1]  # Through every pair of sizes from 1 to 8.
+PHASES = [n * 0.618 % 1 for n in range(len(PATH))]  # A hand is not in step with the frames: spread evenly over one.
 
 
-def median_ms(lab, name, *cells):
+def start(lab, name, *cells):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     nbformat.write(notebook, lab.folder / f"{name}.ipynb")
     lab.open(name)
     lab.run_all()
     lab.page.locator(".dragged").first.evaluate("node => node.scrollIntoView()")
-    times = []
-    for move in PATH:
-        times.append(lab.page.evaluate(MOVE, move))
-        lab.settle()
-    return statistics.median(times)
+
+
+def medians_ms(*labs):
+    """The labs take turns at each move, so that a slow spell of the machine falls on all alike."""
+    times = {lab: [] for lab in labs}
+    for move, phase in zip(PATH, PHASES, strict=True):
+        for lab in labs:
+            times[lab].append(lab.page.evaluate(MOVE, [*move, phase]))
+            lab.settle()
+    return [statistics.median(times[lab]) for lab in labs]
 
 
 def rows():
-    with chromium() as browser, jupyterlab(browser) as lab:
-        yield Row("A bare slider and one number, for scale", f"{median_ms(lab, 'bare', BARE):.0f} ms", "", True)
+    with chromium() as browser, jupyterlab(browser) as one, jupyterlab(browser) as other:
+        start(one, "bare", BARE)
+        yield Row("A bare slider and one number, for scale", f"{medians_ms(one)[0]:.1f} ms", "", True)
         for name, settings in EXPLORERS.items():
-            start = START.format(name, *settings)
-            ours, usual = median_ms(lab, name, start, OURS), median_ms(lab, f"usual-{name}", start, USUAL)
-            measured = f"{ours:.0f} ms against {usual:.0f} ms: {usual / ours:.1f}x"
-            yield Row(f"`{name}`", measured, f"{GOAL}x", usual >= GOAL * ours)
+            for rule in ("faulty", "fixed"):
+                first = START.format(name, *settings, rule)
+                start(one, f"{name}-{rule}", first, OURS)
+                start(other, f"{name}-{rule}", first, USUAL)
+                ours, usual = medians_ms(one, other)
+                measured = f"{ours:.1f} ms against {usual:.0f} ms: {usual / ours:.2f}x"
+                yield Row(f"`{name}`, {rule}", measured, f"{GOAL}x", usual >= GOAL * ours)
