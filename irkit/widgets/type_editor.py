@@ -1,10 +1,12 @@
 """A tensor or memref type that can be dragged or typed. The text is the truth, and the sliders follow it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
+from traitlets import Int
 
 from irkit.ir import (
     DYNAMIC,
@@ -39,6 +41,9 @@ def choose(control: Any, value: object, usual: Sequence[object]) -> None:
 class NumberSlider(w.SelectionSlider):  # type: ignore[misc]
     """Its leftmost position is `?`."""
 
+    # By default the kernel echoes each move to the browser, and the new picture has to queue behind that message.
+    index = Int().tag(sync=True, echo_update=False)
+
     def __init__(self, numbers: range, value: Dim = DYNAMIC, **kwargs: Any) -> None:
         self.usual = [DYNAMIC, *numbers]
         super().__init__(options=[(str(number), number) for number in self.usual], value=value, **kwargs)
@@ -59,6 +64,7 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
         self.size_row = line_up(w.Label("sizes"), css="irkit-numbers")
         self.strides: list[NumberSlider] = []
         self._following = False
+        self._last: Any = None  # The last type that made sense.
         self._edits(self.rank, self._with_rank)
         self._edits(self.element, lambda type: replace(type, element_type=parse_type(self.element.value)))
         for slider in self.sizes:
@@ -81,6 +87,8 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
     @property
     def type(self) -> Any:
         """The type in the text box. Raises `Nonsense` if there is none."""
+        if self._last and self._last.text == self.text.value:
+            return self._last
         try:
             type = parse_type(self.text.value)
         except ParseError as error:
@@ -96,8 +104,9 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
 
         def moved(change: object) -> None:
             if not self._following:
-                with self.text.hold_sync():  # The picture goes to the browser first.
-                    self.text.value = str(edit(self._last))
+                self._last = edit(self._last)
+                with self._follow(), self.text.hold_sync():  # The picture goes to the browser first.
+                    self.text.value = self._last.text
 
         control.observe(moved, "value")
 
@@ -127,13 +136,17 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
         return self._with_layout(type) if self.strided.value else replace(type, layout=None)
 
     def _follow_text(self) -> None:
-        try:
-            self._last = type = self.type
-        except Nonsense:
-            return  # The panel explains it.
+        if not self._following:
+            with suppress(Nonsense), self._follow():  # The panel explains nonsense.
+                self._last = self.type
+
+    @contextmanager
+    def _follow(self) -> Iterator[None]:
+        """Change the type, and then set the controls to it without taking that for an edit."""
         self._following = True
         try:
-            self._show(type)
+            yield
+            self._show(self._last)
         finally:
             self._following = False
 
