@@ -55,8 +55,8 @@ def explain_cast(source: ShapedType, result: ShapedType) -> Rich:
     for what, a, b, effect, remark in cast_facts(source, result):
         words = {"keeps": "", "clash": "they clash"}.get(effect, effect)
         words = ": ".join(filter(None, (words, remark))) or "same"
-        cells = f"<td>{what}</td><td><code>{escape(a)}</code></td><td><code>{escape(b)}</code></td><td>{words}</td>"
-        rows.append(f'<tr class="{TONES[effect]}">{cells}</tr>')
+        sides = "".join(f"<td><code>{escape(str(side))}</code></td>" for side in (a, b))
+        rows.append(f'<tr class="{TONES[effect]}"><td>{what}</td>{sides}<td>{words}</td></tr>')
         lines.append(f"{what}: {a} to {b}, {words}")
     head = "<thead><tr><th></th><th>from</th><th>to</th><th></th></tr></thead>"
     return Rich(f"<table>{head}<tbody>{''.join(rows)}</tbody></table>", "\n".join(lines))

@@ -1,9 +1,9 @@
 """Boxes and arrows. Graphviz places them, and the SVG is written here so that it follows JupyterLab's theme."""
 
+from cmath import phase, rect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from math import atan2, degrees
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import graphviz
@@ -11,6 +11,7 @@ import graphviz
 from irkit.draw.markup import escape, svg
 
 CHAR, LINE = 7.25, 15  # The size of one character of the 12px monospace font.
+ARROWHEAD = (0, -8 + 3.5j, -8 - 3.5j)  # Pointing right. Complex numbers, since multiplying turns them.
 BADGES = {"new": "+", "erased": "\N{MINUS SIGN}", "changed": "~", "failing": "!"}
 Line = list[tuple[str, str]]  # Pieces of text, each with its CSS class.
 
@@ -23,11 +24,11 @@ class Box:
     badge: str = ""
     rounded: bool = False
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         return ["".join(text for text, _ in line) for line in self.lines]
 
-    @property
+    @cached_property
     def size(self) -> tuple[float, float]:
         return CHAR * max(map(len, self.texts)) + 14, LINE * len(self.lines) + 7
 
@@ -93,36 +94,35 @@ def _place(sizes: Sizes, links: Links) -> Placement:
     return Placement(width + 20, height + 17, boxes, arrows)
 
 
+def _text(x: float, y: float, line: Line) -> str:
+    """The browser pays for each element at each move of a slider, so a line in one style is one element."""
+    pieces = [(escape(text), kind) for text, kind in line if text]
+    if len(pieces) == 1:
+        return f'<text class="{pieces[0][1]}" x="{x:.0f}" y="{y:.0f}">{pieces[0][0]}</text>'
+    spans = "".join(f'<tspan class="{kind}">{text}</tspan>' if kind else text for text, kind in pieces)
+    return f'<text x="{x:.0f}" y="{y:.0f}">{spans}</text>'
+
+
 def _box(box: Box, x: float, y: float) -> str:
     width, height = box.size
-    left, top = x - width / 2, y - height / 2
-    parts = [
-        f'<rect x="{left:.0f}" y="{top:.0f}" width="{width:.0f}" height="{height}" rx="{12 if box.rounded else 2}"/>'
-    ]
-    for number, line in enumerate(box.lines):
-        spans = "".join(f'<tspan class="{kind}">{escape(text)}</tspan>' for text, kind in line if text)
-        parts.append(f'<text x="{x:.0f}" y="{top + LINE * (number + 1):.0f}">{spans}</text>')
+    left, top = round(x - width / 2), round(y - height / 2)
+    parts = [f'<rect x="{left}" y="{top}" width="{width:.0f}" height="{height}" rx="{12 if box.rounded else 2}"/>']
+    parts += (_text(x, top + LINE * number, line) for number, line in enumerate(box.lines, 1))
     if badge := box.badge or BADGES.get(box.mark):
-        size, rise = CHAR * len(badge) + 8, 9 if len(badge) == 1 else 12
-        parts.append(
-            f'<g class="badge" transform="translate({left - 7:.0f} {top - rise:.0f})"><rect width="{size:.0f}" '
-            'height="14" '
-            f'rx="7"/><text x="{size / 2:.1f}" y="11">{escape(badge)}</text></g>'
-        )
-    return f'<g class="{box.mark and "marked "}{box.mark}">{"".join(parts)}</g>'
+        size, left, top = round(CHAR * len(badge) + 8), left - 7, top - (9 if len(badge) == 1 else 12)
+        parts.append(f'<rect class="badge" x="{left}" y="{top}" width="{size}" height="14" rx="7"/>')
+        parts.append(f'<text class="badge" x="{left + size / 2}" y="{top + 11}">{escape(badge)}</text>')
+    return f'<g class="marked {box.mark}">{"".join(parts)}</g>' if box.mark else "".join(parts)
 
 
 def _arrow(arrow: Arrow, points: list[tuple[float, float]], label_at: tuple[float, float] | None) -> str:
-    (x, y), start, *curve = points
-    angle = degrees(atan2(y - curve[-1][1], x - curve[-1][0]))
-    path = "M{:.0f} {:.0f}C".format(*start) + " ".join(f"{px:.0f} {py:.0f}" for px, py in curve)
-    tip = f'<polygon points="0,0 -8,3.5 -8,-3.5" transform="translate({x:.0f} {y:.0f}) rotate({angle:.0f})"/>'
-    label = (
-        f'<text class="small" x="{label_at[0]:.0f}" y="{label_at[1] + 3:.0f}">{escape(arrow.label)}</text>'
-        if label_at
-        else ""
-    )
-    return f'<g class="edge {arrow.mark and "marked "}{arrow.mark}"><path d="{path}"/>{tip}{label}</g>'
+    tip, start, *curve = points
+    heading = rect(1, phase(complex(*tip) - complex(*curve[-1])))
+    corners = (complex(*tip) + heading * corner for corner in ARROWHEAD)
+    path = "M{:.0f} {:.0f}C".format(*start) + " ".join(f"{x:.0f} {y:.0f}" for x, y in curve)
+    body = f'<path d="{path}"/><polygon points="{" ".join(f"{z.real:.1f},{z.imag:.1f}" for z in corners)}"/>'
+    body += _text(label_at[0], label_at[1] + 3, [(arrow.label, "small")]) if label_at else ""
+    return f'<g class="marked {arrow.mark}">{body}</g>' if arrow.mark else body
 
 
 def diagram(boxes: Sequence[Box], arrows: Sequence[Arrow], description: str) -> str:

@@ -12,7 +12,7 @@ from irkit.dialects.memref import TransposeOp
 from irkit.dialects.slices import SliceOp
 from irkit.draw.diagram import Arrow, Box, Line, diagram
 from irkit.draw.markup import Rich, note
-from irkit.draw.text import differences, show
+from irkit.draw.text import align, show
 from irkit.ir import Block, ModuleOp, Operation, Printer, Value, commas, parse_unverified
 
 MAX_BOXES = 14  # More than this cannot be read at a glance, so only a neighbourhood is drawn.
@@ -129,7 +129,7 @@ def _wrap(types: str) -> list[str]:
 
 def _lines(node: Node, old: Node) -> Iterator[Line]:
     def marked(text: str, before: str, kind: str) -> Line:
-        return [(piece, "hot" if differs else kind) for piece, differs in differences(text, before)]
+        return [(now, kind if now == was else "hot") for was, now in align(before, text)]
 
     title: Line = [(_clip(node.names), "name"), (" = " if node.names and node.op else "", ""), (_clip(node.op), "op")]
     detail = marked(_clip(node.detail), _clip(old.detail), "")

@@ -1,17 +1,13 @@
 """The pieces of HTML that every picture is built from. Text goes in through `escape` or `prose`, and stays text."""
 
-import html
 import re
 from dataclasses import dataclass
+from html import escape as escape
 from importlib.resources import files
 
 STYLE = f"<style>{files('irkit.draw').joinpath('style.css').read_text(encoding='utf-8')}</style>"
 SHAPED_TYPE = r"\b(?:tensor|memref)<[^<>]*(?:<[^<>]*>[^<>]*)?>"
 SIGNS = {"good": "\N{CHECK MARK} ", "bad": "\N{BALLOT X} "}
-
-
-def escape(text: object) -> str:
-    return html.escape(str(text).encode(errors="replace").decode())
 
 
 def prose(text: str) -> str:
@@ -21,13 +17,15 @@ def prose(text: str) -> str:
 
 
 def frame(body: str) -> str:
-    """The last two classes keep MathJax away from a `$`."""
+    """The last two classes keep MathJax away from a `$`. A byte that was not UTF-8 cannot be sent, and becomes `?`."""
+    body = body.encode(errors="replace").decode()
     return f'<div class="irkit tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
 def row(*cells: str, tight: bool = False) -> str:
     """Side by side where they fit, and otherwise one under the other. In a `tight` row they first shrink a little."""
-    return f'<div class="row{" tight" * tight}">{"".join(f"<div>{cell}</div>" for cell in cells if cell)}</div>'
+    body = "".join(f"<div>{cell}</div>" for cell in cells if cell)
+    return body and f'<div class="row{" tight" * tight}">{body}</div>'
 
 
 def titled(title: str, body: str) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import groupby
-from textwrap import dedent
 
 from irkit.draw.markup import SHAPED_TYPE, Rich, escape
 from irkit.ir import Diagnostic, ModuleOp, print_ir
@@ -25,21 +25,23 @@ def source_text(program: ModuleOp | str) -> str:
 
 def without_module(text: str) -> str:
     text = text.rstrip()
-    return dedent(text[9:-1]).rstrip() if text.startswith("module {\n") and text.endswith("\n}") else text
+    is_bare = text.startswith("module {\n") and text.endswith("\n}")
+    return text[8:-1].replace("\n  ", "\n").strip("\n") if is_bare else text
 
 
-def differences(text: str, other: str) -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether `other` has something else there."""
-    if text == other:
-        return [(text, False)]
-    words, others = WORD.findall(text), WORD.findall(other)
-    if len(words) == len(others):
-        runs = groupby(zip(words, others, strict=True), key=lambda pair: pair[0] != pair[1])
-        return [("".join(word for word, _ in run), differs) for differs, run in runs]
-    if len(words) + len(others) > MAX_MARKED_WORDS:
-        return [(text, False)]
-    spans = SequenceMatcher(None, words, others, autojunk=False).get_opcodes()
-    return [("".join(words[start:end]), tag != "equal") for tag, start, end, _, _ in spans if end > start]
+@lru_cache(maxsize=32)  # A diff asks once for the old line and once for the new.
+def align(old: str, new: str) -> Sequence[tuple[str, str]]:
+    """Both texts, cut into pairs of pieces that are the same or differ. Nothing, if they are too long to compare."""
+    if old == new:
+        return [(old, new)]
+    a, b = WORD.findall(old), WORD.findall(new)
+    if len(a) == len(b):
+        runs = (list(run) for _, run in groupby(zip(a, b, strict=True), key=lambda pair: pair[0] == pair[1]))
+        return [("".join(x for x, _ in run), "".join(y for _, y in run)) for run in runs]
+    if len(a) + len(b) > MAX_MARKED_WORDS:
+        return []
+    spans = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
+    return [("".join(a[i:j]), "".join(b[k:n])) for _, i, j, k, n in spans]
 
 
 def highlight(line: str, marked: Sequence[range] = ()) -> str:
@@ -48,7 +50,8 @@ def highlight(line: str, marked: Sequence[range] = ()) -> str:
     def piece(start: int, end: int) -> str:
         html = ""
         for stretch in marked:
-            if (left := max(start, stretch.start)) < (right := min(end, stretch.stop)):
+            if stretch.start < end and start < stretch.stop:
+                left, right = max(start, stretch.start), min(end, stretch.stop)
                 html += f"{escape(line[start:left])}<mark>{escape(line[left:right])}</mark>"
                 start = right
         return html + escape(line[start:end])
@@ -90,10 +93,12 @@ def show_place(error: Diagnostic) -> str:
 def _changed_lines(sign: str, lines: list[str], others: list[str]) -> Iterator[tuple[str, str, str]]:
     twins = {_topic(line): line for line in others}
     for line in lines:
-        start, marked = 0, []
-        for piece, differs in differences(line, twins.get(_topic(line), line)):
-            marked += [range(start, start + len(piece))] * differs
-            start += len(piece)
+        twin, start, marked = twins.get(_topic(line), line), 0, []
+        for old, new in align(twin, line) if sign == "+" else align(line, twin):
+            end = start + len(new if sign == "+" else old)
+            if old != new and start < end:
+                marked.append(range(start, end))
+            start = end
         yield "new" if sign == "+" else "erased", f"{sign} {line}", f"{sign} {highlight(line, marked)}"
 
 

@@ -87,18 +87,18 @@ class Step:
 class Recorder:
     """Listens to a rewriter, and copies the program after each step from number `first` on, while the budget lasts."""
 
-    def __init__(self, module: ModuleOp, rules: Rules, first: int = 0) -> None:
-        self.module, self.rules, self.first = module, rules, first
+    def __init__(self, original: ModuleOp, rules: Rules, first: int = 0) -> None:
+        self.snapshot, self.module = original, original.clone()  # The passes work on `module`.
+        self.rules, self.first = rules, first
         self.pass_name = ""
         self.fired: list[Attempt] = []
         self.declined: list[Attempt] = []
         self.steps: dict[int, Step] = {}
-        ops = list(module.walk())
+        ops = list(original.walk())
         self.last = first + SNAPSHOT_BUDGET // len(ops)
         self.names = {value.name for op in ops for value in op.results}
         self.names |= {value.name for op in ops for r in op.regions for block in r.blocks for value in block.arguments}
         self.clashes = Counter[str]()
-        self.snapshot = module.clone()
 
     def name_results(self, op: Operation) -> None:
         """A name is never used twice, so it means one value through the whole trace."""
@@ -148,7 +148,7 @@ class Trace:
             self._keep_one_lap()
 
     def _run(self, first: int) -> tuple[Recorder, Diagnostic | None]:
-        recorder = Recorder(self.before.clone(), self.rules, first)
+        recorder = Recorder(self.before, self.rules, first)
         try:
             verify(recorder.module, self.rules)
             for stage in self.stages:
