@@ -280,6 +280,17 @@ def test_a_hunt_gives_nothing_away_until_it_is_earned(mystery, edits, step):
     assert not hunt.exercise.judge(names[mystery.bug.faulty.__name__]).passed
 
 
+def test_a_hunt_wants_a_program_that_can_run():
+    hunt = Hunt(mysteries.CASE_D)
+    hunt.law.value = Law.VERIFIES
+    hunt.program.value = (
+        hunt.program.value.replace("2xf32, strided<[3]", "2xf32, strided<[?]")
+        .replace("!c = memref<?xf32, strided<[3]", "!c = memref<?xf32, strided<[5]")
+        .replace("!a = memref<?x", "!a = memref<2x")
+    )
+    assert repr(hunt).startswith("1 of 3: close") and hunt.accuse.disabled
+
+
 def test_the_copy_comes_and_goes():
     lab = CopyLab()
     assert repr(lab).startswith("A copy") and all(role in lab.screen.value for role in ("definition", "write", "read"))

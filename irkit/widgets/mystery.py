@@ -6,7 +6,9 @@ import ipywidgets as w
 
 from irkit.draw.markup import Rich, banner, escape
 from irkit.draw.verdict import find_failure
-from irkit.ir import parse, print_ir
+from irkit.ir import Diagnostic, ModuleOp, parse, print_ir
+from irkit.judge.geometry import CannotRun
+from irkit.judge.interpreter import example_inputs
 from irkit.judge.laws import Law
 from irkit.passes import Trace
 from irkit.primers.mysteries import Mystery
@@ -31,6 +33,14 @@ def first_wrong_step(trace: Trace, flags: list[str]) -> int | None:
         if step is None or right is None or print_ir(step.after) != print_ir(right.after):
             return number
     return None
+
+
+def never_defined(module: ModuleOp) -> bool:
+    try:
+        example_inputs(module)
+    except Diagnostic as error:
+        return not isinstance(error, CannotRun)  # What irkit cannot run gets the benefit of the doubt.
+    return False
 
 
 class Hunt(Panel):
@@ -65,14 +75,20 @@ class Hunt(Panel):
     def _progress(self, trace: Trace) -> Rich:
         bug, failure = self.mystery.bug, find_failure(trace)
         culprit = first_wrong_step(trace, bug.flags) if failure else None
-        self.accuse.disabled = not (failure and failure.law is bug.law is self.law.value)
+        self.accuse.disabled = True
         if failure is None or culprit is None:
             return banner("info", "1 of 3: find the input.", "Edit the program until the symptom shows.")
         if failure.law is not bug.law:
             return banner("warn", "1 of 3: close.", f"That breaks the compiler, but {self.mystery.near_miss}")
+        if never_defined(trace.before):
+            problem = "no input gives this program a meaning: a cast is always false, or an access out of bounds."
+            return banner(
+                "warn", "1 of 3: close.", f"That breaks the compiler, but {problem} The report's program runs."
+            )
         if self.law.value is not bug.law:
             retry = f"Not that one: {SIGNS[self.law.value]}" if self.law.value else "Which law does it break?"
             return banner("info", "2 of 3: you have reproduced it.", retry)
+        self.accuse.disabled = False
         if self.accused is None or self.accused[0] != self.program.value:
             return banner("info", "3 of 3: that is the law.", "Go to the first step that goes wrong, and blame it.")
         if self.accused[1] != culprit:
