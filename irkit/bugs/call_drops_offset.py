@@ -91,6 +91,7 @@ BUG = Bug(
         ),
         explanation="A cast from an unknown offset to offset 0 verifies, but is false whenever the slice starts "
         "elsewhere. The fix casts only when the types prove the layout, and copies otherwise. Bufferization already "
-        "had a helper for that choice.",
+        "had a helper for that choice, `cast_or_realloc`. It casts if the offset is 0 and each stride is a number that "
+        "leaves no gap. Two `?` strides compare equal, and prove nothing.",
     ),
 )

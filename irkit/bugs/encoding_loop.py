@@ -58,7 +58,10 @@ def stays_idle(answer: Callable[[InsertSliceOp, Rewriter], Outcome], case: Case)
     slice = op.slice._replace(sizes=tuple(map(known_count, op.slice.sizes)))
     if slice == op.slice or op.source.type.rank != op.dest.type.rank or slice.out_of_bounds(op.dest.type.shape):
         return None
-    message = f"The size is the constant 2, so {op.source.type} could be cast to say so. Your rule declined."
+    message = (
+        f"The size is the constant 2, so {op.source.type} could be cast to say so. Your rule declined. In a whole run "
+        "another pattern adds that cast in its place."
+    )
     return None if Rewriter(DEFAULT_RULES).apply(answer, op, "pattern") else Failure(Law.DOES_ITS_JOB, message)
 
 

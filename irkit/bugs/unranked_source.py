@@ -155,7 +155,9 @@ BUG = Bug(
             "shape is static.",
         ),
         explanation="The source of a cast may be unranked, and then there is nothing to learn from it. The fix asks "
-        "before it looks, and goes on to the other operands, whose sizes are as useful as ever.",
+        "before it looks, and goes on to the other operands, whose sizes are as useful as ever. "
+        "Skipping the whole operand with `continue` is safe too, and the judge accepts it. LLVM's fix learns a little "
+        "more: after a cast from `*` to `2x3`, the operand's own type still has two sizes to give.",
     ),
     test_solution=filecheck_test(
         FLAGS,

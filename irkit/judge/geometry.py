@@ -140,9 +140,10 @@ class Surveyor:
             raise CannotRun(f"irkit runs only strided layouts, which {type} lacks", self.op.location, self.op.id)
         claimed = Geometry.dense(array.sizes) if type.layout is None else type.strided
         empty = [size == 0 for size in array.sizes]  # With no element, there is no address to be wrong about.
+        says = "says" if type.layout else "has no gaps, which makes it"
         for dim, (size, stride, claim) in enumerate(zip(array.sizes, array.strides, claimed.strides, strict=True)):
             if claim is not DYNAMIC:
-                wrong = f"stride {dim} is {stride} at run time, but {type} says {claim}"
+                wrong = f"stride {dim} is {stride} at run time, but {type} {says} {claim}"
                 self.require(stride == claim, size == 1, *empty, otherwise=wrong)
         if claimed.offset is not DYNAMIC:
             wrong = f"the offset is {array.offset} at run time, but {type} says {claimed.offset}"

@@ -54,7 +54,7 @@ def must_copy(op: Operation) -> bool:
 
 
 def must_copy_with_views(op: Operation) -> bool:
-    """The same, when casts and slices share the buffer too."""
+    """The same, when casts and slices share the buffer too. `outs` must not be such a view itself."""
 
     def is_read_later(value: Value) -> bool:
         for user in value.users:
@@ -136,7 +136,8 @@ MUST_COPY_WITH_VIEWS = Exercise(
         "Write an inner function `is_read_later(value)`. For a user that is a view, it calls itself on `user.result`.",
     ),
     "A view hands the question on to its own users. The tensors that share one buffer are called an alias set, and a "
-    "read of any of them counts.",
+    "read of any of them counts. If `outs` were itself a view, its source would be in that set too, so the real "
+    "analysis also follows arrows upwards.",
     "the same, through no view, a cast, a slice, and both",
     partial(_programs, [[], ["cast"], ["slice"], ["cast", "slice"]]),
     _check,
