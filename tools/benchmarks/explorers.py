@@ -1,6 +1,6 @@
 """From an arrow key on a slider to the next frame with the new picture, in JupyterLab in Chromium: the median of 63
-moves, each to sizes not seen before. The usual way is `interact`, with the same pass, verdict and diff, the graphs laid
-out by the `dot` program, and pyplot to set them side by side and to draw the memory. Needs `dot` on PATH.
+moves, each to sizes not seen before, with each rule. The usual way is `interact`, with the same pass, verdict and diff,
+the graphs laid out by the `dot` program, and pyplot to set them side by side and to draw the memory. Needs `dot`.
 """
 
 import statistics

@@ -12,6 +12,7 @@ from irkit import parse, print_ir, run_passes, verify
 
 SIZES = (3_000, 30_000)
 LIMIT = 13
+RUNS = 5
 FLAGS = [
     "--canonicalize",
     "--eliminate-empty-tensors",
@@ -35,11 +36,16 @@ def peak_memory(work: Callable[[], object]) -> int:
     return peak
 
 
-def costs(text: str, runs: int) -> dict[str, tuple[float, int]]:
+def jobs(text: str) -> dict[str, Callable[[], object]]:
     module = parse(text)
-    jobs = {"parse": partial(parse, text), "verify": partial(verify, module), "print": partial(print_ir, module)}
-    jobs |= {flag.partition("=")[0]: partial(run_passes, module, flag) for flag in FLAGS}
-    return {name: (min(cpu_time(job) for _ in range(runs)), peak_memory(job)) for name, job in jobs.items()}
+    basics = {"parse": partial(parse, text), "verify": partial(verify, module), "print": partial(print_ir, module)}
+    return basics | {flag.partition("=")[0]: partial(run_passes, module, flag) for flag in FLAGS}
+
+
+def costs(*works: Callable[[], object]) -> list[tuple[float, int]]:
+    """They take turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [list(map(cpu_time, works)) for _ in range(RUNS)]
+    return [(min(times), peak_memory(work)) for work, *times in zip(works, *rounds, strict=True)]
 
 
 def growth(what: str, small: tuple[float, int], large: tuple[float, int]) -> Row:
@@ -50,6 +56,6 @@ def growth(what: str, small: tuple[float, int], large: tuple[float, int]) -> Row
 
 def rows() -> Iterator[Row]:
     for program in PROGRAMS:
-        small, large = (costs(program(ops), runs=3) for ops in SIZES)
+        small, large = (jobs(program(ops)) for ops in SIZES)
         for name in small:
-            yield growth(f"{program.__name__}, {name}", small[name], large[name])
+            yield growth(f"{program.__name__}, {name}", *costs(small[name], large[name]))
