@@ -4,6 +4,7 @@ the graphs laid out by the `dot` program, and pyplot to set them side by side an
 """
 
 import statistics
+from contextlib import ExitStack
 
 import nbformat
 from lab_browser import chromium, jupyterlab
@@ -88,33 +89,35 @@ PATH = ([*[RIGHT] * 7, DOWN, *[LEFT] * 7, DOWN] * 4)[:-1]  # Through every pair 
 PHASES = [n * 0.618 % 1 for n in range(len(PATH))]  # A hand is not in step with the frames: spread evenly over one.
 
 
-def start(lab, name, *cells):
+def start(lab, cells):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    nbformat.write(notebook, lab.folder / f"{name}.ipynb")
-    lab.open(name)
+    nbformat.write(notebook, lab.folder / "timed.ipynb")
+    lab.open("timed")
     lab.run_all()
     lab.page.locator(".dragged").first.evaluate("node => node.scrollIntoView()")
+    return lab
 
 
-def medians_ms(*labs):
-    """The labs take turns at each move, so that a slow spell of the machine falls on all alike."""
-    times = {lab: [] for lab in labs}
-    for move, phase in zip(PATH, PHASES, strict=True):
-        for lab in labs:
-            times[lab].append(lab.page.evaluate(MOVE, [*move, phase]))
-            lab.settle()
-    return [statistics.median(times[lab]) for lab in labs]
+def medians_ms(browser, *notebooks):
+    """Each notebook gets a new JupyterLab, so that no row pays for those before it.
+
+    They take turns at each move, so that a slow spell of the machine falls on all alike.
+    """
+    with ExitStack() as stack:
+        times = {start(stack.enter_context(jupyterlab(browser)), cells): [] for cells in notebooks}
+        for move, phase in zip(PATH, PHASES, strict=True):
+            for lab in times:
+                times[lab].append(lab.page.evaluate(MOVE, [*move, phase]))
+                lab.settle()
+    return list(map(statistics.median, times.values()))
 
 
 def rows():
-    with chromium() as browser, jupyterlab(browser) as one, jupyterlab(browser) as other:
-        start(one, "bare", BARE)
-        yield Row("A bare slider and one number, for scale", f"{medians_ms(one)[0]:.1f} ms", "", True)
+    with chromium() as browser:
+        yield Row("A bare slider and one number, for scale", f"{medians_ms(browser, [BARE])[0]:.1f} ms", "", True)
         for name, settings in EXPLORERS.items():
             for rule in ("faulty", "fixed"):
                 first = START.format(name, *settings, rule)
-                start(one, f"{name}-{rule}", first, OURS)
-                start(other, f"{name}-{rule}", first, USUAL)
-                ours, usual = medians_ms(one, other)
+                ours, usual = medians_ms(browser, [first, OURS], [first, USUAL])
                 measured = f"{ours:.1f} ms against {usual:.0f} ms: {usual / ours:.2f}x"
                 yield Row(f"`{name}`, {rule}", measured, f"{GOAL}x", usual >= GOAL * ours)
