@@ -50,8 +50,7 @@ def highlight(line: str, marked: Sequence[range] = ()) -> str:
     def piece(start: int, end: int) -> str:
         html = ""
         for stretch in marked:
-            if stretch.start < end and start < stretch.stop:
-                left, right = max(start, stretch.start), min(end, stretch.stop)
+            if (left := max(start, stretch.start)) < (right := min(end, stretch.stop)):
                 html += f"{escape(line[start:left])}<mark>{escape(line[left:right])}</mark>"
                 start = right
         return html + escape(line[start:end])
@@ -96,7 +95,7 @@ def _changed_lines(sign: str, lines: list[str], others: list[str]) -> Iterator[t
         twin, start, marked = twins.get(_topic(line), line), 0, []
         for old, new in align(twin, line) if sign == "+" else align(line, twin):
             end = start + len(new if sign == "+" else old)
-            if old != new and start < end:
+            if old != new:
                 marked.append(range(start, end))
             start = end
         yield "new" if sign == "+" else "erased", f"{sign} {line}", f"{sign} {highlight(line, marked)}"
