@@ -75,12 +75,13 @@ class Hunt(Panel):
     def _progress(self, trace: Trace) -> Rich:
         bug, failure = self.mystery.bug, find_failure(trace)
         culprit = first_wrong_step(trace, bug.flags) if failure else None
-        self.accuse.disabled = True
+        reproduced = failure is not None and failure.law is bug.law and not never_defined(trace.before)
+        self.accuse.disabled = not (reproduced and self.law.value is bug.law)
         if failure is None or culprit is None:
             return banner("info", "1 of 3: find the input.", "Edit the program until the symptom shows.")
         if failure.law is not bug.law:
             return banner("warn", "1 of 3: close.", f"That breaks the compiler, but {self.mystery.near_miss}")
-        if never_defined(trace.before):
+        if not reproduced:
             problem = "no input gives this program a meaning: a cast is always false, or an access out of bounds."
             return banner(
                 "warn", "1 of 3: close.", f"That breaks the compiler, but {problem} The report's program runs."
@@ -88,7 +89,6 @@ class Hunt(Panel):
         if self.law.value is not bug.law:
             retry = f"Not that one: {SIGNS[self.law.value]}" if self.law.value else "Which law does it break?"
             return banner("info", "2 of 3: you have reproduced it.", retry)
-        self.accuse.disabled = False
         if self.accused is None or self.accused[0] != self.program.value:
             return banner("info", "3 of 3: that is the law.", "Go to the first step that goes wrong, and blame it.")
         if self.accused[1] != culprit:
