@@ -91,6 +91,19 @@ def test_the_faulty_rule_breaks_its_law_and_the_fixed_rule_does_not(name):
     assert "breaks law" not in repr(panel)
 
 
+def test_the_rules_that_declined_stay_in_view_while_the_types_and_the_step_change():
+    panel = explorer("transpose-cast")
+    panel.rule.value = "fixed"
+    assert "fold_cast_into_transpose on" not in panel.screen.value
+    panel.steps.declined.value = True
+    assert "fold_cast_into_transpose on" in panel.screen.value
+    panel.editors["source"].sizes[0].value = 7
+    assert "fold_cast_into_transpose on" in panel.screen.value
+    panel.rule.value = "faulty"
+    press(panel, "First step")
+    assert "Rules that declined on the way to this step" in panel.screen.value
+
+
 def test_presets_and_reset():
     panel = Explorer(BUGS["transpose-cast"], {"cube": {"cast": "memref<?x?x?xf32>", "permutation": (2, 0, 1)}})
     start = panel.screen.value

@@ -48,7 +48,7 @@ class Explorer(Panel):
             self.presets,
             line_up(*self.editors.values(), css="irkit-editors"),
             line_up(*self.controls.values(), self.rule, self.steps),
-            watch=[*inputs, self.rule, self.steps.slider],
+            watch=[*inputs, self.rule, *self.steps.inputs],
         )
 
     @property

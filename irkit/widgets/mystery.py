@@ -59,7 +59,7 @@ class Hunt(Panel):
             self.program,
             line_up(self.law, self.reset),
             line_up(self.steps, self.accuse),
-            watch=[self.program, self.law, self.steps.slider],
+            watch=[self.program, self.law, *self.steps.inputs],
         )
 
     def _accuse(self) -> None:

@@ -45,8 +45,9 @@ class Playground(Panel):
             line_up(self.upload, self.undo),
             line_up(self.flags, self.add_pass),
             line_up(w.Label("Bugs"), *self.bugs.values()),
-            line_up(self.steps, self.data, self.run),
-            watch=[self.program, self.flags, *self.bugs.values(), self.steps.slider, self.data, self.run],
+            line_up(self.data, self.run),
+            line_up(self.steps),
+            watch=[self.program, self.flags, *self.bugs.values(), *self.steps.inputs, self.data, self.run],
         )
 
     def _append_flag(self) -> None:

@@ -4,7 +4,7 @@ import ipywidgets as w
 
 from irkit.draw.change import show_change, whole_run
 from irkit.draw.graph import show_graph
-from irkit.draw.markup import Rich, banner, escape, folded
+from irkit.draw.markup import Rich, banner, escape, titled
 from irkit.draw.verdict import show_verdict
 from irkit.ir import DEFAULT_RULES, ModuleOp, Rules
 from irkit.judge.guard import AnswerError
@@ -17,14 +17,7 @@ MAX_DECLINED = 30
 NOTHING = Rich()
 
 
-def show_declined(attempts: list[Attempt]) -> Rich:
-    reasons = list(dict.fromkeys(map(repr, attempts[-MAX_DECLINED:])))
-    return Rich(
-        folded("Rules that declined, and why", f"<pre>{escape(chr(10).join(reasons))}</pre>") if reasons else ""
-    )
-
-
-def show_step(trace: Trace, number: int) -> Rich:
+def explain_step(trace: Trace, number: int) -> Rich:
     step = trace[number]
     _, name, kind, _, label, _ = step.attempt
     doc = trace.rules[RULES[name]].__doc__ if name in RULES else ""
@@ -32,7 +25,7 @@ def show_step(trace: Trace, number: int) -> Rich:
     caption = banner("info", f"Step {number + 1} of {len(trace)}: {kind}.", what)
     if step.error:
         caption += banner("bad", "After this step the program does not verify.", quoted=step.error.message)
-    return caption + show_change(step, step.error) + show_declined(step.declined)
+    return caption
 
 
 class StepControl(w.HBox):  # type: ignore[misc]
@@ -44,8 +37,10 @@ class StepControl(w.HBox):  # type: ignore[misc]
         self.next = button("Next step", lambda: self._move(1))
         self.first = button("First step", lambda: self._move(-self.slider.max))
         self.last = button("Whole run", lambda: self._move(self.slider.max))
+        self.declined = w.Checkbox(description="Rules that declined", indent=False, layout={"margin": "2px 12px"})
+        self.inputs = [self.slider, self.declined]
         self._follows_end = start_at_end
-        super().__init__([self.first, self.back, self.slider, self.next, self.last])
+        super().__init__([self.first, self.back, self.slider, self.next, self.last, self.declined])
 
     def _move(self, steps: int) -> None:
         self.slider.value += steps  # The slider keeps it within bounds.
@@ -60,9 +55,19 @@ class StepControl(w.HBox):  # type: ignore[misc]
         if isinstance(trace.error, AnswerError):  # What a learner's rule left behind may be beyond drawing.
             return show_verdict(trace) + show_graph(trace.before)
         if self.slider.value <= len(trace):
-            return show_step(trace, self.slider.value - 1)
-        change = show_change(whole_run(trace), trace.error)
-        return show_verdict(trace, name_the_law) + aside + change + show_declined(trace.declined)
+            step = trace[self.slider.value - 1]
+            declined = self._show_declined(step.declined, "on the way to this step")
+            return explain_step(trace, self.slider.value - 1) + declined + show_change(step, step.error)
+        declined = self._show_declined(trace.declined, "at the end")
+        return show_verdict(trace, name_the_law) + declined + aside + show_change(whole_run(trace), trace.error)
+
+    def _show_declined(self, attempts: list[Attempt], when: str) -> Rich:
+        if not self.declined.value:
+            return NOTHING
+        reasons = list(dict.fromkeys(map(repr, attempts))) or ["none"]
+        earlier = [f"... and {len(reasons) - MAX_DECLINED} before these"] * (len(reasons) > MAX_DECLINED)
+        title, text = f"Rules that declined {when}, and why", "\n".join(earlier + reasons[-MAX_DECLINED:])
+        return Rich(titled(title, f"<pre>{escape(text)}</pre>"), f"{title}:\n{text}")
 
 
 class Stepper(Panel):
@@ -71,7 +76,7 @@ class Stepper(Panel):
     def __init__(self, program: ModuleOp | str, pipeline: Pipeline, rules: Rules = DEFAULT_RULES) -> None:
         self.trace = Trace(program, pipeline, rules)
         self.steps = StepControl(start_at_end=False)
-        super().__init__(line_up(self.steps), watch=[self.steps.slider])
+        super().__init__(line_up(self.steps), watch=self.steps.inputs)
 
     def render(self) -> Rich:
         return self.steps.draw(self.trace) + Rich(text=repr(self.trace))
