@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from irkit import parse
 from irkit.bugs import BUGS
 from irkit.cli.opt import main as irkit_opt
-from irkit.draw import show, show_graph
+from irkit.draw import diff, show, show_graph
 from irkit.draw.graph import MAX_BOXES, to_dot
 from irkit.draw.maps import bug_map
 from irkit.ir import print_ir
@@ -128,3 +128,8 @@ def test_hostile_text_stays_text_in_a_map():
     types = ['tensor<2xf32, "$\\\\nonsense{$">']
     plot = bug_map(BUGS["ranked-return"], ("source", types), ("result", types), label=lambda _: "$\\nonsense{$")
     assert plot._repr_png_().startswith(b"\x89PNG")  # Read as mathtext, it would raise.
+
+
+def test_a_diff_marks_a_new_layout_in_one_piece():
+    html = diff("return %a : tensor<2xf32>", "return %b : memref<2xf32, strided<[?]>>").html
+    assert "2xf32<mark>, strided&lt;[?]&gt;</mark>&gt;" in html

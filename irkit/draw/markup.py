@@ -11,8 +11,8 @@ SIGNS = {"good": "\N{CHECK MARK} ", "bad": "\N{BALLOT X} "}
 
 
 def prose(text: str) -> str:
-    """A sentence, in which `backticks` mark code. A type is code anyway."""
-    parts = re.split(rf"`([^`]+)`|({SHAPED_TYPE})", text)
+    """A sentence, in which `backticks` mark code. A type is code anyway, and keeps its quotes on its line."""
+    parts = re.split(rf"`([^`]+)`|('{SHAPED_TYPE}'|{SHAPED_TYPE})", text)
     return "".join(f"<code>{escape(part)}</code>" if n % 3 else escape(part) for n, part in enumerate(parts) if part)
 
 

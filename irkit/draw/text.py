@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import eq
 
 from irkit.draw.markup import SHAPED_TYPE, Rich, escape
 from irkit.ir import Diagnostic, ModuleOp, print_ir
@@ -40,7 +41,10 @@ def align(old: str, new: str) -> Sequence[tuple[str, str]]:
         return [("".join(x for x, _ in run), "".join(y for _, y in run)) for run in runs]
     if len(a) + len(b) > MAX_MARKED_WORDS:
         return []
-    spans = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
+    # The common end is set aside, or a type's last `>` would be paired with that of the layout inside it.
+    end = sum(takewhile(bool, map(eq, reversed(a), reversed(b))))
+    x, y = len(a) - end, len(b) - end
+    spans = [*SequenceMatcher(None, a[:x], b[:y], autojunk=False).get_opcodes(), ("equal", x, len(a), y, len(b))]
     return [("".join(a[i:j]), "".join(b[k:n])) for _, i, j, k, n in spans]
 
 
