@@ -34,8 +34,7 @@ def first_panel_with(lab, selector):
 def test_an_arrow_key_on_a_size_changes_the_picture(lab, name, new_type):
     run(lab, name)
     panel = first_panel_with(lab, ".widget-readout:visible")
-    picture = panel.locator("svg").first
-    assert new_type not in picture.text_content()
+    expect(panel).not_to_contain_text(new_type)
     sliders = panel.locator(".widget-hslider").filter(has_not_text="offset")
     sliders.locator(".noUi-handle").first.press("ArrowRight")
     expect(panel).to_contain_text(new_type)

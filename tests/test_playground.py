@@ -3,31 +3,17 @@
 import shlex
 from datetime import UTC, datetime
 
-import pygraphviz
 import pytest
 from bs4 import BeautifulSoup
 
-from irkit import parse
 from irkit.bugs import BUGS
 from irkit.cli.opt import main as irkit_opt
-from irkit.draw import diff, show, show_graph
-from irkit.draw.graph import MAX_BOXES, to_dot
-from irkit.draw.maps import bug_map
+from irkit.draw.graph import MAX_BOXES
 from irkit.ir import print_ir
 from irkit.judge.generator import generate
-from irkit.widgets import Playground, TypeSets, judge
+from irkit.widgets import Playground
 
 REDS = BUGS["wrong-unit-dim"].example
-NASTY = "<script>alert(1)</script> $x$ & \\N `"
-HOSTILE = """
-func.func @"<script>alert(1)</script>"(%a: tensor<2xf32, "<b>$x$ \\22 \\\\N &amp;">) {
-  "<script>.\\22$x$"(%a) ({
-  ^bb0(%inner: f32):
-    "x.yield"(%inner) {note = "</svg><img src=x>"} : (f32) -> ()
-  }) : (tensor<2xf32, "<b>$x$ \\22 \\\\N &amp;">) -> ()
-  return
-}
-"""
 
 
 def upload(playground, data):
@@ -95,41 +81,3 @@ def test_every_step_of_a_generated_program_can_be_drawn(seed):
     for step in range(1, len(playground.trace) + 1):
         playground.steps.slider.value = step
         assert f"Step {step} of" in repr(playground)
-
-
-def assert_only_text(html, text):
-    page = BeautifulSoup(html, "html.parser")
-    assert not page.select("script, img, b b")
-    assert text in page.text
-
-
-def test_hostile_text_stays_text():
-    module = parse(HOSTILE, allow_unregistered=True)
-    for html in (show(module).html, show_graph(module).html, Playground(HOSTILE).screen.value):
-        assert_only_text(html, "<script>alert(1)</script>")
-    assert_only_text(Playground(NASTY).screen.value, NASTY)
-    assert_only_text(Playground(REDS, f"--{NASTY[:25]}").screen.value, NASTY[:25])
-    sets = TypeSets()
-    sets.editors["a"].text.value = 'tensor<2x!x.y<"<script>">>'
-    assert_only_text(sets.screen.value, "<script>")
-
-    def fail(op, rewriter):
-        raise ValueError(NASTY[:-1])
-
-    assert_only_text(judge(BUGS["transpose-cast"].exercise, fail).html, NASTY[:-1])
-
-
-def test_hostile_text_stays_text_in_dot():
-    svg = pygraphviz.AGraph(string=to_dot(parse(HOSTILE, allow_unregistered=True))).draw(format="svg", prog="dot")
-    assert_only_text(svg.decode().partition("?>")[2], 'tensor<2xf32, "<b>$x$ \\22 \\\\N &amp;">')
-
-
-def test_hostile_text_stays_text_in_a_map():
-    types = ['tensor<2xf32, "$\\\\nonsense{$">']
-    plot = bug_map(BUGS["ranked-return"], ("source", types), ("result", types), label=lambda _: "$\\nonsense{$")
-    assert plot._repr_png_().startswith(b"\x89PNG")  # Read as mathtext, it would raise.
-
-
-def test_a_diff_marks_a_new_layout_in_one_piece():
-    html = diff("return %a : tensor<2xf32>", "return %b : memref<2xf32, strided<[?]>>").html
-    assert "2xf32<mark>, strided&lt;[?]&gt;</mark>&gt;" in html

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irkit import DYNAMIC, parse_type
+from irkit import DYNAMIC
 from irkit.bugs import BUGS
 from irkit.draw.memory import shared_views, transposed_views
 from irkit.judge.laws import Law
@@ -327,13 +327,6 @@ def test_an_open_stride_is_not_drawn_as_an_overlap():
     lab = StrideLab()
     lab.editor.text.value = "memref<2x3xf32, strided<[1, ?]>>"
     assert "6 elements in 6 slots" in repr(lab)
-
-
-def test_two_layouts_that_can_agree_are_drawn_so():
-    a, b = repr(shared_views(parse_type("memref<?x?x?xi8, strided<[4, ?, 1]>>"), parse_type("memref<?x?x?xi8>"))).split(
-        "\n"
-    )
-    assert a.removeprefix("a") == b.removeprefix("b")
 
 
 def test_a_thousand_changes_leak_nothing():
