@@ -9,10 +9,10 @@ import pytest
 from irkit.bugs import BUGS
 from irkit.cli.main import main
 from irkit.ir import Rules, parse, print_ir
-from irkit.judge.compilers import Command, Irkit
-from irkit.judge.hunt import Hunt
 from irkit.judge.laws import Law
 from irkit.passes import run_passes
+from irkit.real.compilers import Command, Irkit
+from irkit.real.hunt import Hunt
 
 BUG = BUGS["wrong-unit-dim"]
 RIGHT, WRONG = (print_ir(run_passes(BUG.example, BUG.flags, rules)) for rules in (Rules(), BUG.rules))

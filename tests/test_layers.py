@@ -10,7 +10,10 @@ import pytest
 import irkit
 
 ROOT = Path(irkit.__file__).parent
-LAYERS = [["ir"], ["dialects"], ["passes"], ["judge"], ["bugs", "primers"], ["draw"], ["widgets"], ["cli", "course"]]
+LAYERS = [
+    *(["support"], ["ir"], ["dialects"], ["passes"], ["judge"], ["real"]),
+    *(["bugs", "primers"], ["draw"], ["widgets"], ["cli", "course"]),
+]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from irkit.ir import Rules
 from irkit.judge.exercise import Exercise
+from irkit.judge.exercise.question import Question
 from irkit.judge.laws import Law
-from irkit.judge.question import Question
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -9,9 +9,10 @@ from irkit.dialects.memref import AllocOp
 from irkit.dialects.tensor import ExtractSliceOp
 from irkit.ir import MemRefType, ModuleOp, Type, Value, commas, f32, index, parse_type
 from irkit.judge.exercise import rule_exercise
-from irkit.judge.guard import Returns
+from irkit.judge.exercise.guard import Returns
 from irkit.judge.laws import Law
-from irkit.passes import Rewriter, bufferize
+from irkit.passes import Rewriter
+from irkit.passes.buffers import bufferize
 
 
 def pass_as_argument(buffer: Value, parameter: MemRefType, rewriter: Rewriter) -> Value:

@@ -26,9 +26,9 @@ from irkit.ir import (
     index,
 )
 from irkit.judge.exercise import Case, rule_exercise
-from irkit.judge.guard import Returns
+from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
-from irkit.judge.question import Option, Question
 from irkit.passes import Rewriter, empty_tensors
 
 

@@ -23,11 +23,11 @@ from irkit.ir import (
     implies,
 )
 from irkit.judge.exercise import Case, rule_exercise
-from irkit.judge.guard import Returns
+from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
-from irkit.judge.question import Option, Question
 from irkit.judge.signatures import forgotten
-from irkit.passes import bufferize
+from irkit.passes.buffers import bufferize
 
 
 def unpack_cast(value: Value) -> Value:

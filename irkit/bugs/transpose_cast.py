@@ -11,8 +11,8 @@ from irkit.dialects.layouts import select_dims
 from irkit.dialects.memref import CastOp, TransposeOp
 from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, commas, f32, parse_type
 from irkit.judge.exercise import Case, rule_exercise
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
-from irkit.judge.question import Option, Question
 from irkit.passes import Outcome, Rewriter, declined, memref_folds
 
 

@@ -10,10 +10,10 @@ from irkit.bugs.writing import filecheck_test, function
 from irkit.dialects import layouts
 from irkit.ir import DYNAMIC, BaseMemRefType, Dim, MemRefType, Rules, StridedLayout, compatible, compatible_shapes, f32
 from irkit.judge.exercise import Case, Exercise
+from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.geometry import Geometry, admits
-from irkit.judge.guard import Returns
 from irkit.judge.laws import Failure, Law
-from irkit.judge.question import Option, Question
 
 
 def strides_compatible(a: MemRefType, b: MemRefType) -> bool:

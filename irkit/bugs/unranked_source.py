@@ -10,9 +10,9 @@ from irkit.dialects.linalg import LinalgOp
 from irkit.dialects.tensor import CastOp
 from irkit.ir import DYNAMIC, ModuleOp, RankedTensorType, TensorType, UnrankedTensorType, f32, shape_of
 from irkit.judge.exercise import Case, rule_exercise
-from irkit.judge.guard import Returns
+from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
-from irkit.judge.question import Option, Question
 from irkit.passes import linalg_folds
 
 

@@ -9,7 +9,7 @@ from irkit.dialects.slices import Slice, static
 from irkit.dialects.tensor import TensorSliceOp
 from irkit.ir import DYNAMIC, Dim, RankedTensorType, commas, f32
 from irkit.judge.exercise import rule_exercise
-from irkit.judge.guard import Returns
+from irkit.judge.exercise.guard import Returns
 from irkit.judge.laws import Law
 from irkit.passes import slice_folds
 

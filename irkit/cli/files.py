@@ -4,10 +4,10 @@ import os
 import sys
 from collections.abc import Callable
 
-from irkit.drafts import write_whole
 from irkit.ir import Source
-from irkit.ir.decoding import decode
 from irkit.ir.limits import MAX_FILE_BYTES
+from irkit.ir.syntax.decoding import decode
+from irkit.support.whole_files import write_whole
 
 
 def read_source(path: str) -> Source:

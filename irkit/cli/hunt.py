@@ -10,8 +10,8 @@ from time import monotonic
 
 from irkit.cli.opt_flags import parse_flags
 from irkit.ir import Diagnostic
-from irkit.judge.compilers import Command, Compiler, Irkit
-from irkit.judge.hunt import Hunt
+from irkit.real.compilers import Command, Compiler, Irkit
+from irkit.real.hunt import Hunt
 
 PROGRESS_EVERY_S = 5
 SHRINK_GRACE_S = 10  # A find in the last moment is still worth shrinking.

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from irkit.drafts import draft, write_whole
+from irkit.support.whole_files import draft, write_whole
 
 FOLDER_NAME = "irkit-course"
 PACKAGE = Path(__file__).resolve().parent.parent

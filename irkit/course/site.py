@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
 from irkit.course import lessons
-from irkit.drafts import write_whole
+from irkit.support.whole_files import write_whole
 
 COURSE = "irkit: how compilers fold casts"
 INDEX = "index.html"

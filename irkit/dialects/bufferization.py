@@ -20,7 +20,7 @@ from irkit.ir import (
     Value,
     compatible_shapes,
 )
-from irkit.ir.printer import signature
+from irkit.ir.syntax.printer import signature
 
 FLAGS = ("restrict", "writable")
 

@@ -19,7 +19,7 @@ from irkit.ir import (
     i32,
     index,
 )
-from irkit.ir.parser import Name
+from irkit.ir.syntax.parser import Name
 
 T = TypeVar("T", bound=Type)
 

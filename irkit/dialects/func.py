@@ -19,8 +19,8 @@ from irkit.ir import (
     commas,
 )
 from irkit.ir.attributes import format_dictionary
-from irkit.ir.parser import Name
-from irkit.ir.printer import signature
+from irkit.ir.syntax.parser import Name
+from irkit.ir.syntax.printer import signature
 
 VISIBILITIES = ("public", "private", "nested")
 

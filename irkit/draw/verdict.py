@@ -9,7 +9,7 @@ from irkit.draw.markup import Rich, banner, row, titled
 from irkit.draw.text import show, without_module
 from irkit.ir import Diagnostic, ShapedType, VerificationError, verifies
 from irkit.judge.compare import check_pair
-from irkit.judge.guard import AnswerError
+from irkit.judge.exercise.guard import AnswerError
 from irkit.judge.laws import Failure, Law
 from irkit.passes import PassError, RewriteLoop, Trace
 

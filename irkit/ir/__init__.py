@@ -3,14 +3,13 @@
 from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import UNIT, Attribute, DenseArrayAttr, FloatAttr, IntegerAttr, OpaqueAttr, SymbolRefAttr
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.collector import no_full_collections
 from irkit.ir.core import Block, Operation, Region, Use, Value
 from irkit.ir.diagnostics import Diagnostic, Location, ParseError, Source, VerificationError
 from irkit.ir.operands import Operand, Operands
-from irkit.ir.parser import Parser, parse_type, parse_unverified
-from irkit.ir.printer import Printer, print_ir
 from irkit.ir.rules import DEFAULT_RULES, Rules
 from irkit.ir.shapes import compatible, compatible_shapes, implies, join_shapes, shape_of, shapes_overlap
+from irkit.ir.syntax.parser import Parser, parse_type, parse_unverified
+from irkit.ir.syntax.printer import Printer, print_ir
 from irkit.ir.types import (
     DYNAMIC,
     BaseMemRefType,
@@ -44,6 +43,7 @@ from irkit.ir.types import (
     row_major_strides,
 )
 from irkit.ir.verifier import verifies, verify
+from irkit.support.collector import no_full_collections
 
 
 @no_full_collections()

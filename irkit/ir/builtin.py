@@ -9,8 +9,8 @@ from irkit.ir.core import Block, Operation, Region
 from irkit.ir.rules import Rules
 
 if TYPE_CHECKING:
-    from irkit.ir.parser import Parser
-    from irkit.ir.printer import Printer
+    from irkit.ir.syntax.parser import Parser
+    from irkit.ir.syntax.printer import Printer
 
 
 class ModuleOp(Operation):

@@ -7,17 +7,17 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from irkit.ir.attributes import Attribute
-from irkit.ir.collector import no_full_collections
 from irkit.ir.diagnostics import Location, VerificationError
 from irkit.ir.rules import Rules
 from irkit.ir.types import Type
+from irkit.support.collector import no_full_collections
 
 if TYPE_CHECKING:
     import typing_extensions
 
     from irkit.ir.operands import Field
-    from irkit.ir.parser import Parser
-    from irkit.ir.printer import Printer
+    from irkit.ir.syntax.parser import Parser
+    from irkit.ir.syntax.printer import Printer
 
     T = typing_extensions.TypeVar("T", bound=Type, covariant=True, default=Any)  # Lets `Value` stand alone.
 else:
@@ -186,7 +186,7 @@ class Operation:
         return self.error(f"'{self.name}' op {message}")
 
     def __repr__(self) -> str:
-        from irkit.ir.printer import print_ir
+        from irkit.ir.syntax.printer import print_ir
 
         return print_ir(self, keep_names=True).rstrip()
 

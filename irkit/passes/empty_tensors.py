@@ -3,7 +3,7 @@
 from irkit.dialects import tensor
 from irkit.dialects.bufferization import AllocTensorOp
 from irkit.ir import Block, ModuleOp, Operation, Use, Value, compatible_shapes
-from irkit.passes.aliasing import INSERTIONS, equivalent_operand
+from irkit.passes.buffers.aliasing import INSERTIONS, equivalent_operand
 from irkit.passes.canonicalize import FOLDS
 from irkit.passes.greedy import apply_greedily
 from irkit.passes.order import Order

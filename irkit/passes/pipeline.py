@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from irkit.ir import Diagnostic, commas
-from irkit.passes.bufferize import LAYOUT_OPTIONS, one_shot_bufferize
+from irkit.passes.buffers.bufferize import LAYOUT_OPTIONS, one_shot_bufferize
 from irkit.passes.canonicalize import canonicalize
 from irkit.passes.empty_tensors import eliminate_empty_tensors, empty_tensor_to_alloc_tensor
 

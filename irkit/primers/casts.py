@@ -6,9 +6,9 @@ from typing import Any
 
 from irkit.ir import DYNAMIC, Dim, Shape
 from irkit.judge.exercise import Exercise
-from irkit.judge.guard import Returns
+from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
-from irkit.judge.question import Option, Question
 from irkit.primers.returns import BOOLEAN
 
 SAFE = Question(

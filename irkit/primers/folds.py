@@ -6,8 +6,8 @@ from itertools import product
 from irkit.dialects.tensor import CastOp, are_cast_compatible
 from irkit.ir import ModuleOp, Operation, TensorType, parse, parse_type
 from irkit.judge.exercise import Exercise, rule_exercise
+from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
-from irkit.judge.question import Option, Question
 from irkit.passes import greedy, tensor_folds
 from irkit.passes.trace import label
 from irkit.primers.returns import BOOLEAN

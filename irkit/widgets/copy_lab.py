@@ -7,7 +7,7 @@ from irkit.draw.markup import Rich, banner, row, titled
 from irkit.draw.text import show
 from irkit.ir import parse
 from irkit.passes import run_passes
-from irkit.passes.module_analysis import ModuleAnalysis
+from irkit.passes.buffers.module_analysis import ModuleAnalysis
 from irkit.widgets.panel import Panel, line_up
 
 T = "tensor<4xf32>"

@@ -8,7 +8,7 @@ from irkit.draw.graph import show_graph
 from irkit.draw.markup import Rich, banner, note
 from irkit.draw.verdict import breaks, show_details
 from irkit.judge.exercise import Exercise, Verdict
-from irkit.judge.guard import AnswerError
+from irkit.judge.exercise.guard import AnswerError
 from irkit.judge.laws import Failure
 from irkit.passes import Trace
 from irkit.widgets.explorer import Explorer

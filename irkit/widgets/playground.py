@@ -8,7 +8,7 @@ import ipywidgets as w
 from irkit.bugs import BUGS
 from irkit.draw.markup import Rich, banner, escape, row, titled
 from irkit.ir import Diagnostic, ModuleOp, Rules, Source, parse
-from irkit.ir.decoding import decode
+from irkit.ir.syntax.decoding import decode
 from irkit.judge.interpreter import example_inputs, execute
 from irkit.judge.memory import show
 from irkit.passes import PASSES, Trace

@@ -6,7 +6,7 @@ from itertools import count
 from irkit.draw.markup import Rich, banner, escape, folded, prose
 from irkit.draw.text import show
 from irkit.judge.exercise import Exercise
-from irkit.judge.question import Question
+from irkit.judge.exercise.question import Question
 from irkit.widgets.source import pasteable
 
 _groups = count()

@@ -7,7 +7,7 @@ from irkit.draw.graph import show_graph
 from irkit.draw.markup import Rich, banner, escape, titled
 from irkit.draw.verdict import show_verdict
 from irkit.ir import DEFAULT_RULES, ModuleOp, Rules
-from irkit.judge.guard import AnswerError
+from irkit.judge.exercise.guard import AnswerError
 from irkit.passes import Attempt, Pipeline, Trace
 from irkit.passes.canonicalize import FOLDS, PATTERNS
 from irkit.widgets.panel import Panel, button, line_up

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from irkit.dialects import func, linalg, tensor
 from irkit.dialects.bufferization import AllocTensorOp, MaterializeInDestinationOp
 from irkit.ir import Block, Operation, UnrankedTensorType, Use, Value
-from irkit.passes.alias_set import AliasSet, Read, Write
-from irkit.passes.aliasing import INSERTIONS, Access, Summary, access, is_tensor, tensor_uses
+from irkit.passes.buffers.alias_set import AliasSet, Read, Write
+from irkit.passes.buffers.aliasing import INSERTIONS, Access, Summary, access, is_tensor, tensor_uses
 from irkit.passes.rewriter import unsupported
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from irkit.ir.attributes import format_attribute, format_dictionary, quote
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.collector import no_full_collections
 from irkit.ir.core import Block, Operation, Region, Value
-from irkit.ir.names import Names
+from irkit.ir.syntax.names import Names
 from irkit.ir.types import FunctionType, commas
+from irkit.support.collector import no_full_collections
 
 
 class Printer:

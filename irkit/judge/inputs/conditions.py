@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, Operation, ShapedType, Type, index, limits, shape_of
 from irkit.judge.geometry import CannotRun, Fact, Geometry, Number, Surveyor, UndefinedBehaviour, lay_out
-from irkit.judge.unknowns import Clause, Polynomial, evaluate, solve
+from irkit.judge.inputs.unknowns import Clause, Polynomial, evaluate, solve
 from irkit.judge.walk import Walker
 
 MAX_SIZE, MAX_INDEX, MAX_RANK = 5, 4, 3  # Of a guess. A repair goes as far as the program demands.

@@ -7,10 +7,10 @@ import numpy as np
 
 from irkit.dialects import arith, bufferization, common, func, linalg, memref, tensor
 from irkit.ir import BaseMemRefType, Diagnostic, ModuleOp, Operation, ShapedType, Type, index, parse
-from irkit.judge.arguments import import_arguments, make_arguments, numbered
 from irkit.judge.elements import convert, dtype_of
 from irkit.judge.geometry import CannotRun, Fact, Geometry, Surveyor, UndefinedBehaviour, admits, lay_out, shape_fits
-from irkit.judge.inputs import candidates
+from irkit.judge.inputs.arguments import import_arguments, make_arguments, numbered
+from irkit.judge.inputs.conditions import candidates
 from irkit.judge.memory import MAX_WORK, Contents, View
 from irkit.judge.walk import Walker, entry_point
 

@@ -13,10 +13,10 @@ from irkit.ir import (
     Use,
     Value,
 )
-from irkit.passes.aliasing import is_tensor
-from irkit.passes.buffers import allocate_like, buffer_type, cast_or_realloc
-from irkit.passes.lowering import lower
-from irkit.passes.module_analysis import WRITABLE, ModuleAnalysis
+from irkit.passes.buffers.aliasing import is_tensor
+from irkit.passes.buffers.allocation import allocate_like, buffer_type, cast_or_realloc
+from irkit.passes.buffers.lowering import lower
+from irkit.passes.buffers.module_analysis import WRITABLE, ModuleAnalysis
 from irkit.passes.rewriter import APPLIED, Outcome, PassError, Rewriter, declined, unsupported
 
 LAYOUT_OPTIONS = ("infer-layout-map", "fully-dynamic-layout-map", "identity-layout-map")

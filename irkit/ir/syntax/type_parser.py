@@ -7,7 +7,7 @@ from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import BARE_NAME, Attribute, OpaqueAttr, format_attribute
 from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_RANK
-from irkit.ir.scanner import Scanner
+from irkit.ir.syntax.scanner import Scanner
 from irkit.ir.types import (
     DYNAMIC,
     BaseMemRefType,

@@ -8,10 +8,10 @@ from random import Random
 
 from irkit.dialects import memref
 from irkit.ir import Type, parse, print_ir
-from irkit.judge.compilers import Compiler
 from irkit.judge.generator import generate
 from irkit.judge.laws import Failure, Law
-from irkit.judge.shrink import smaller
+from irkit.real.compilers import Compiler
+from irkit.real.shrink import smaller
 
 BATCH = 40
 SCAFFOLDING = {"builtin.module", "func.func", "func.return", "arith.constant"}

@@ -12,7 +12,7 @@ from irkit.judge.geometry import CannotRun, Fact, UndefinedBehaviour, lay_out, s
 from irkit.judge.interpreter import Datum, Machine
 from irkit.judge.laws import Failure, Law
 from irkit.judge.memory import Buffer, Contents, View, show
-from irkit.passes.module_analysis import WRITABLE
+from irkit.passes.buffers.module_analysis import WRITABLE
 
 
 class Run:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from irkit.ir import ModuleOp, Rules, print_ir
-from irkit.judge.guard import AnswerError, DamagedIR, Guard, Returns, brief
+from irkit.judge.exercise.guard import AnswerError, DamagedIR, Guard, Returns, brief
 from irkit.judge.laws import Failure, Law
 from irkit.passes import Outcome
 

@@ -20,8 +20,8 @@ from irkit.ir.attributes import (
 )
 from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_FILE_BYTES
-from irkit.ir.scanner import INTEGER, STRING
-from irkit.ir.type_parser import TypeParser
+from irkit.ir.syntax.scanner import INTEGER, STRING
+from irkit.ir.syntax.type_parser import TypeParser
 from irkit.ir.types import DYNAMIC, Dim, FloatType, IndexType, IntegerType, OpaqueType, StridedLayout, f64, i64
 
 SIGIL_NAME = re.compile(r"[#!][A-Za-z_$][\w$.-]*", re.ASCII)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from irkit.ir.attribute_parser import AttributeParser
 from irkit.ir.attributes import BARE_NAME
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
 from irkit.ir.core import OPS, Block, Operation, Region, Value
 from irkit.ir.diagnostics import Location, Source
 from irkit.ir.limits import MAX_FILE_BYTES
+from irkit.ir.syntax.attribute_parser import AttributeParser
 from irkit.ir.types import Type
 
 SUFFIX = r"(?:[0-9]+|[A-Za-z_$.-][\w$.-]*)"

@@ -3,8 +3,8 @@
 from irkit.dialects import linalg, memref, tensor
 from irkit.dialects.bufferization import AllocTensorOp, MaterializeInDestinationOp
 from irkit.ir import BaseMemRefType, MemRefType, Operation, RankedType, Value, verifies
-from irkit.ir.type_parser import as_memory_space
-from irkit.passes.buffers import ALIGNMENT, buffer_type
+from irkit.ir.syntax.type_parser import as_memory_space
+from irkit.passes.buffers.allocation import ALIGNMENT, buffer_type
 from irkit.passes.rewriter import Rewriter, unsupported
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import FunctionType, ModuleOp, Operation, TensorType, Type, UnregisteredOp
-from irkit.passes.aliasing import Access, Summary, is_tensor, tensor_uses
-from irkit.passes.in_place import InPlaceAnalysis
+from irkit.passes.buffers.aliasing import Access, Summary, is_tensor, tensor_uses
+from irkit.passes.buffers.in_place import InPlaceAnalysis
 from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, unsupported
 
 WRITABLE = "bufferization.writable"

@@ -14,11 +14,11 @@ from irkit.ir import (
     print_ir,
     verify,
 )
-from irkit.judge.arguments import make_arguments
-from irkit.judge.differences import Run, find_difference
+from irkit.judge.compare.differences import Run, find_difference
+from irkit.judge.exercise.guard import AnswerError
 from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour
-from irkit.judge.guard import AnswerError
-from irkit.judge.inputs import candidates
+from irkit.judge.inputs.arguments import make_arguments
+from irkit.judge.inputs.conditions import candidates
 from irkit.judge.laws import Failure, Law
 from irkit.judge.memory import MAX_WORK
 from irkit.judge.signatures import check_promises, check_same_kinds

@@ -1,0 +1,1 @@
+"""IR as text: reading it, and writing it as `mlir-opt` does."""

@@ -1,0 +1,1 @@
+"""Finding inputs on which a function is defined."""

@@ -1,0 +1,1 @@
+"""Running a real compiler, and hunting for its faults."""
