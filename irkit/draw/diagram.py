@@ -3,11 +3,10 @@
 from cmath import phase, rect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-import graphviz
-
+from irkit.draw.layout import place
 from irkit.draw.markup import escape, svg
 
 CHAR, LINE = 7.25, 15  # The size of one character of the 12px monospace font.
@@ -38,60 +37,6 @@ class Arrow(NamedTuple):
     head: str
     label: str = ""
     mark: str = ""
-
-
-class Placement(NamedTuple):
-    width: float
-    height: float
-    boxes: dict[str, tuple[float, float]]
-    arrows: dict[int, tuple[list[tuple[float, float]], tuple[float, float] | None]]  # The tip, the curve, the label.
-
-
-Sizes = tuple[tuple[float, float], ...]
-Links = tuple[tuple[int, int, int], ...]  # The numbers of two boxes, and the length of the label between them.
-
-
-def _blank_dot(sizes: Sizes, links: Links) -> str:
-    """The graph with empty space where its text will go: Graphviz then needs no fonts, and nobody's text."""
-    dot = graphviz.Digraph(
-        graph_attr={
-            "ranksep": "0.16" if any(length for _, _, length in links) else "0.3",
-            "nodesep": "0.16",
-            "ordering": "in",
-        },
-        node_attr={"shape": "box", "label": "", "fixedsize": "true"},
-        edge_attr={"arrowsize": "0.6"},
-    )
-    for number, (width, height) in enumerate(sizes):
-        dot.node(str(number), width=f"{width / 72:.3f}", height=f"{height / 72:.3f}")
-    for number, (tail, head, length) in enumerate(links):
-        space = f'<<table border="0" width="{length * 7 + 6}" height="12"><tr><td></td></tr></table>>'
-        dot.edge(str(tail), str(head), label=space if length else None, id=str(number))
-    return str(dot.source)
-
-
-@lru_cache(maxsize=64)  # Most changes to a type keep its length, and so the layout.
-def _place(sizes: Sizes, links: Links) -> Placement:
-    import pygraphviz
-
-    graph = pygraphviz.AGraph(string=_blank_dot(sizes, links))
-    graph.layout("dot")
-    _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
-
-    def point(text: str) -> tuple[float, float]:
-        x, y = text.removeprefix("e,").split(",")
-        return float(x) + 10, height - float(y) + 13
-
-    boxes = {str(node): point(node.attr["pos"]) for node in graph.nodes_iter()}
-    arrows = {
-        int(edge.attr["id"]): (
-            list(map(point, edge.attr["pos"].split())),
-            point(lp) if (lp := edge.attr["lp"]) else None,
-        )
-        for edge in graph.edges(keys=False)
-    }
-    graph.close()
-    return Placement(width + 20, height + 17, boxes, arrows)
 
 
 def _text(x: float, y: float, line: Line) -> str:
@@ -130,7 +75,7 @@ def diagram(boxes: Sequence[Box], arrows: Sequence[Arrow], description: str) -> 
         return ""
     numbers = {box.key: number for number, box in enumerate(boxes)}
     links = tuple((numbers[arrow.tail], numbers[arrow.head], len(arrow.label)) for arrow in arrows)
-    placement = _place(tuple(box.size for box in boxes), links)
+    placement = place(tuple(box.size for box in boxes), links)
     body = [_arrow(arrow, *placement.arrows[number]) for number, arrow in enumerate(arrows)]
     body += [_box(box, *placement.boxes[str(number)]) for number, box in enumerate(boxes)]
     return svg(placement.width, placement.height, "".join(body), description)
