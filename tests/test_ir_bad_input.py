@@ -100,7 +100,7 @@ def test_a_stride_that_overflows_is_unknown():
     big = f"memref<?xf32, strided<[{2**62}]>>"
     view = f"%s = memref.subview %m[0] [2] [4] : {big} to memref<2xf32, strided<[?]>>"
     assert "to memref<2xf32, strided<[?]>>" in print_ir(parse(function(f"%m: {big}", view)))
-    assert parse_type(f"memref<2xf32, affine_map<(i) -> (i{f' * {2**62}' * 300})>>").strided is None
+    assert parse_type(f"memref<2xf32, affine_map<(i) -> (i{f' * {2**62}' * 150})>>").strided is None
 
 
 def test_values_that_depend_on_themselves_do_not_hang_a_pass():

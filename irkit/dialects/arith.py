@@ -47,7 +47,9 @@ class ConstantOp(Operation):
         type = self.result.type
         if not isinstance(self.value, int):
             return "cst"
-        return format_attribute(bool(self.value)) if type == i1 else f"c{self.value}" + f"_{type}" * (type != index)
+        if type == i1:
+            return format_attribute(bool(self.value))
+        return f"c{self.value}" if type == index else f"c{self.value}_{type}"
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

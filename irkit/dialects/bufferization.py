@@ -2,14 +2,16 @@
 
 from typing import Self
 
-from irkit.dialects.common import BlankTensorOp, segment_sizes
+from irkit.dialects.common import BlankTensorOp
 from irkit.ir import (
     UNIT,
     Attribute,
+    DenseArrayAttr,
+    DestinationStyleOp,
+    Effect,
     IndexType,
     Operand,
     Operands,
-    Operation,
     Parser,
     Printer,
     RankedTensorType,
@@ -19,7 +21,9 @@ from irkit.ir import (
     TensorType,
     Value,
     compatible_shapes,
+    i32,
 )
+from irkit.ir.core import SEGMENTS
 from irkit.ir.syntax.printer import signature
 
 FLAGS = ("restrict", "writable")
@@ -29,20 +33,21 @@ class AllocTensorOp(BlankTensorOp):
     """A tensor with undefined contents that will get a buffer of its own."""
 
     name = "bufferization.alloc_tensor"
-    inherent = ("memory_space",)
+    inherent = ("memory_space", SEGMENTS)
     result_kinds = (RankedTensorType,)
+    effects = Effect.ALLOCATE
     has_effects = True
     size = Operands(0, IndexType)
 
     def generic_attributes(self) -> dict[str, Attribute]:
-        return self.attributes | segment_sizes(len(self.operands), 0, 0)
+        return self.attributes | {SEGMENTS: DenseArrayAttr(i32, (len(self.operands), 0, 0))}
 
     def adopt_generic(self) -> bool:
         """irkit does not model the `copy` and `size_hint` operands."""
         return self.generic_attributes() == self.generic_attributes() | self.attributes and super().adopt_generic()
 
 
-class MaterializeInDestinationOp(Operation):
+class MaterializeInDestinationOp(DestinationStyleOp):
     """The value of `source`, with the promise that it will live in the buffer of `dest`."""
 
     name = "bufferization.materialize_in_destination"
@@ -50,13 +55,14 @@ class MaterializeInDestinationOp(Operation):
     result_kinds = None
     source = Operand(0, TensorType)
     dest = Operand(1, ShapedType)
+    init_numbers = (1,)
 
     def __init__(self, source: Value, dest: Value) -> None:
         super().__init__([source, dest], [dest.type])
 
     @property
-    def has_effects(self) -> bool:
-        return not self.results
+    def effects(self) -> Effect:
+        return Effect.NONE if self.results else Effect.WRITE
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

@@ -5,7 +5,6 @@ from typing import Self, TypeVar
 
 from irkit.ir import (
     DYNAMIC,
-    DenseArrayAttr,
     IndexType,
     Operand,
     Operation,
@@ -16,17 +15,12 @@ from irkit.ir import (
     ShapedType,
     Type,
     Value,
-    i32,
     index,
 )
 from irkit.ir.syntax.parser import Name
 
 T = TypeVar("T", bound=Type)
-
-
-def segment_sizes(*sizes: int) -> dict[str, DenseArrayAttr]:
-    """How generic form says which operands belong to which group."""
-    return {"operandSegmentSizes": DenseArrayAttr(i32, sizes)}
+A = TypeVar("A")
 
 
 def indices(parser: Parser, names: Sequence[Name]) -> list[Value]:
@@ -39,6 +33,13 @@ def colon_type(parser: Parser, kind: type[T]) -> T:
     if not isinstance(type, kind):
         raise parser.error(f"invalid kind of type specified: expected {kind.description}, but found '{type}'", start)
     return type
+
+
+def required(op: Operation, name: str, kind: type[A]) -> A:
+    """An attribute that the op cannot do without."""
+    if not isinstance(attribute := op.attributes.get(name), kind):
+        raise op.op_error(f"requires attribute '{name}'")
+    return attribute
 
 
 def verify_dynamic_sizes(op: Operation, given: int) -> None:

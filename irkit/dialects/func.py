@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, cast
 
+from irkit.dialects.regions import YieldLikeOp
 from irkit.ir import (
     Attribute,
     Block,
+    Effect,
     FunctionType,
     Operands,
     Operation,
@@ -103,8 +105,9 @@ class FuncOp(Operation):
             text += f" -> ({annotated(self.type.results, self.attributes['res_attrs'])})"
         elif self.type.results:
             text += str(FunctionType((), self.type.results)).removeprefix("()")
-        attributes = printer.attributes(self, "sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs")
-        return f"{text} attributes{attributes}" if attributes else text
+        shown = ("sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs")
+        text += printer.attributes(self, *shown, keyword=" attributes")
+        return f"{text} {printer.region(self.regions[0])}" if self.body else text
 
     def verify(self, rules: Rules) -> None:
         for name, kind in (("sym_name", str), ("function_type", FunctionType)):
@@ -122,19 +125,10 @@ class FuncOp(Operation):
             raise self.op_error("the arguments of the entry block must match the function signature")
 
 
-class ReturnOp(Operation):
+class ReturnOp(YieldLikeOp):
     """Ends a function, and hands its operands to the caller."""
 
     name = "func.return"
-    is_terminator = has_effects = True
-    value = Operands(0, Type)
-
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        return cls(attributes=parser.dictionary(), operands=parser.typed_operands())
-
-    def print(self, printer: Printer) -> str:
-        return printer.attributes(self) + (f" {printer.typed(self.operands)}" if self.operands else "")
 
     def verify(self, rules: Rules) -> None:
         if not isinstance(function := self.parent, FuncOp):
@@ -159,7 +153,7 @@ class CallOp(Operation):
     name = "func.call"
     inherent = ("callee", "arg_attrs", "res_attrs", "no_inline")
     result_kinds = None
-    has_effects = True
+    effects = Effect.ANY
     argument = Operands(0, Type)
 
     def __init__(self, callee: FuncOp, arguments: Sequence[Value]) -> None:

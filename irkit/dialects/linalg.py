@@ -6,17 +6,17 @@ the answer is a new tensor.
 
 from typing import ClassVar, Self
 
-from irkit.dialects.common import segment_sizes
 from irkit.dialects.linalg_body import arithmetic, body_of, can_convert, wiring
 from irkit.ir import (
     DYNAMIC,
     AffineMap,
     Attribute,
     BaseMemRefType,
+    DestinationStyleOp,
     Dim,
+    Effect,
     OpaqueAttr,
     Operand,
-    Operation,
     Parser,
     Printer,
     RankedType,
@@ -29,6 +29,8 @@ from irkit.ir import (
     commas,
     shape_of,
 )
+from irkit.ir.core import SEGMENTS
+from irkit.ir.operands import segments
 
 UNSIGNED = OpaqueAttr("#linalg.type_fn<cast_unsigned>")
 
@@ -37,8 +39,8 @@ def element_type(value: Value) -> Type:
     return value.type.element_type if isinstance(value.type, ShapedType) else value.type
 
 
-class LinalgOp(Operation):
-    inherent: ClassVar[tuple[str, ...]] = ("cast",)
+class LinalgOp(DestinationStyleOp):
+    inherent: ClassVar[tuple[str, ...]] = ("cast", SEGMENTS)
     result_kinds = None
     accumulates: ClassVar[bool] = False  # Does it read the values in `outs`?
 
@@ -57,8 +59,12 @@ class LinalgOp(Operation):
         return [every if shape_of(operand.type) else () for operand in self.operands]
 
     @property
-    def has_effects(self) -> bool:
-        return not self.results
+    def init_numbers(self) -> list[int]:
+        return [len(self.inputs)]
+
+    @property
+    def effects(self) -> Effect:
+        return Effect.NONE if self.results else Effect.READ | Effect.WRITE
 
     @property
     def is_unsigned(self) -> bool:
@@ -88,7 +94,7 @@ class LinalgOp(Operation):
         return f"{printer.attributes(self)} {operands}{results}"
 
     def generic_attributes(self) -> dict[str, Attribute]:
-        return self.attributes | segment_sizes(len(self.inputs), 1)
+        return self.attributes | segments(self.inputs, self.inits)
 
     def generic_regions(self) -> tuple[Region, ...]:
         return (body_of([element_type(operand) for operand in self.operands], self.is_unsigned),)
@@ -176,7 +182,7 @@ class MatmulOp(LinalgOp):
     """`outs + lhs @ rhs`. The inputs are converted to the element type of `outs` first."""
 
     name = "linalg.matmul"
-    inherent = ("cast", "indexing_maps")
+    inherent = ("cast", "indexing_maps", SEGMENTS)
     accumulates = True
     lhs = Operand(0, Type)
     rhs = Operand(1, Type)

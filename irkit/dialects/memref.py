@@ -9,7 +9,7 @@ from irkit.dialects.common import (
     ReadLikeOp,
     colon_type,
     indices,
-    segment_sizes,
+    required,
     verify_dynamic_sizes,
     verify_element,
 )
@@ -18,9 +18,8 @@ from irkit.dialects.slices import Slice, SliceOp, match_dims, sliced
 from irkit.ir import (
     DYNAMIC,
     AffineMap,
-    Attribute,
     BaseMemRefType,
-    DenseArrayAttr,
+    Effect,
     IndexType,
     MemRefType,
     Operand,
@@ -32,11 +31,16 @@ from irkit.ir import (
     StridedLayout,
     Type,
     Value,
+    ViewLikeOp,
     compatible_shapes,
 )
+from irkit.ir.core import SEGMENTS
+from irkit.ir.facts import asserted
+from irkit.ir.operands import segments, stored_segments
+from irkit.ir.syntax.affine_parser import parse_affine_map
 
 
-class CastOp(CastLikeOp):
+class CastOp(CastLikeOp, ViewLikeOp):
     """The same view under another type. If that type is false at run time, the behaviour is undefined."""
 
     name = "memref.cast"
@@ -49,8 +53,7 @@ class CastOp(CastLikeOp):
         a, b = self.source.type, self.result.type
         if not (isinstance(a, MemRefType) and isinstance(b, MemRefType) and a.strided and b.strided):
             return False
-        facts = zip((*a.shape, *a.strides, a.offset), (*b.shape, *b.strides, b.offset), strict=True)
-        return not any(known is DYNAMIC and claimed is not DYNAMIC for known, claimed in facts)
+        return asserted(a, b) <= {"gaps"}  # MLIR overlooks that the identity layout asserts that there are none.
 
     def verify(self, rules: Rules) -> None:
         if not are_cast_compatible(self.source.type, self.result.type, rules):
@@ -62,40 +65,35 @@ class AllocOp(Operation):
 
     name = "memref.alloc"
     result_name = "alloc"
-    inherent = ("alignment",)
+    inherent = ("alignment", SEGMENTS)
     result_kinds = (MemRefType,)
+    effects = Effect.ALLOCATE
     size = Operands(0, IndexType)
+    symbols = Operands(1, IndexType)
 
     def __init__(self, type: MemRefType, dynamic_sizes: Sequence[Value] = (), alignment: int | None = None) -> None:
         super().__init__(dynamic_sizes, [type], {"alignment": alignment} if alignment else {})
 
     @property
     def dynamic_sizes(self) -> list[Value]:
-        segments = self.attributes.get("operandSegmentSizes")
-        return self.operands[: segments.values[0]] if segments else self.operands
+        return self.size
 
     @property
-    def symbols(self) -> list[Value]:
-        return self.operands[len(self.dynamic_sizes) :]
+    def segment_sizes(self) -> Sequence[int]:
+        return stored_segments(self) if SEGMENTS in self.attributes else (len(self.operands), 0)
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         sizes, symbols = parser.names("("), parser.names("[") if parser.at("[") else []
-        attributes = parser.dictionary() | segment_sizes(len(sizes), len(symbols))
+        attributes = parser.dictionary() | segments(sizes, symbols)
         return cls.create(indices(parser, sizes + symbols), [parser.colon_type()], attributes)
 
     def print(self, printer: Printer) -> str:
-        operands = f"({printer.list(self.dynamic_sizes)})" + f"[{printer.list(self.symbols)}]" * bool(self.symbols)
-        return f"{operands}{printer.attributes(self, 'operandSegmentSizes')} : {self.result.type}"
-
-    def generic_attributes(self) -> dict[str, Attribute]:
-        return self.attributes | segment_sizes(len(self.dynamic_sizes), len(self.symbols))
+        symbols = f"[{printer.list(self.symbols)}]" if self.symbols else ""
+        return f"({printer.list(self.size)}){symbols}{printer.attributes(self)} : {self.result.type}"
 
     def adopt_generic(self) -> bool:
-        segments = self.attributes.get("operandSegmentSizes")
-        return segments is None or (
-            isinstance(segments, DenseArrayAttr) and len(segments.values) == 2 and DYNAMIC not in segments.values
-        )
+        return True
 
     def verify(self, rules: Rules) -> None:
         verify_dynamic_sizes(self, len(self.dynamic_sizes))
@@ -111,7 +109,7 @@ class DeallocOp(Operation):
     """Frees a buffer. Any later access to it is undefined."""
 
     name = "memref.dealloc"
-    has_effects = True
+    effects = Effect.FREE
     memref = Operand(0, BaseMemRefType)
 
     @classmethod
@@ -131,6 +129,7 @@ class DimOp(DimLikeOp):
 class LoadOp(ReadLikeOp):
     name = "memref.load"
     inherent = ("nontemporal", "alignment")
+    effects = Effect.READ
     memref = Operand(0, MemRefType)
     indices = Operands(1, IndexType)
 
@@ -145,7 +144,7 @@ class StoreOp(Operation):
 
     name = "memref.store"
     inherent = ("nontemporal", "alignment")
-    has_effects = True
+    effects = Effect.WRITE
     value = Operand(0, Type)
     memref = Operand(1, MemRefType)
     indices = Operands(2, IndexType)
@@ -172,7 +171,7 @@ class CopyOp(Operation):
     """Copies each element of `source` to the same indices of `target`, whatever the two layouts are."""
 
     name = "memref.copy"
-    has_effects = True
+    effects = Effect.READ | Effect.WRITE
     source = Operand(0, BaseMemRefType)
     target = Operand(1, BaseMemRefType)
 
@@ -191,14 +190,14 @@ class CopyOp(Operation):
             raise self.op_error("requires the same shape for all operands")
 
 
-class SubViewOp(SliceOp):
+class SubViewOp(SliceOp, ViewLikeOp):
     """A view of one slice of the source. Nothing is copied."""
 
     name = "memref.subview"
     result_name = "subview"
     result_kinds = (MemRefType,)
     source = Operand(0, MemRefType)
-    slice_values = Operands(1, IndexType)
+    offset, size, stride = (Operands(position, IndexType) for position in (1, 2, 3))
 
     def __init__(self, source: Value[MemRefType], slice: Slice, kept_dims: Sequence[int] | None = None) -> None:
         type = slice_type(source.type, slice)
@@ -234,7 +233,7 @@ class SubViewOp(SliceOp):
         self.verify_bounds(slice)
 
 
-class TransposeOp(Operation):
+class TransposeOp(ViewLikeOp):
     """A view with the dimensions reordered: result dimension `i` is source dimension `permutation[i]`."""
 
     name = "memref.transpose"
@@ -253,7 +252,7 @@ class TransposeOp(Operation):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        source, permutation, attributes = parser.name(), parser.affine_map(), parser.dictionary()
+        source, permutation, attributes = parser.name(), parse_affine_map(parser), parser.dictionary()
         source_type, type = parser.conversion()
         return cls.create([parser.resolve(source, source_type)], [type], attributes | {"permutation": permutation})
 
@@ -262,8 +261,7 @@ class TransposeOp(Operation):
         return f" {operands}{printer.attributes(self, 'permutation')} : {self.source.type} to {self.result.type}"
 
     def verify(self, rules: Rules) -> None:
-        if not isinstance(self.attributes.get("permutation"), AffineMap):
-            raise self.op_error("requires attribute 'permutation'")
+        required(self, "permutation", AffineMap)
         if not self.source.type.strided:
             raise self.op_error(f"operand #0 must be strided memref of any type values, but got '{self.source.type}'")
         if self.attributes["permutation"].permutation is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple, Self, TypeVar, cast
 
-from irkit.dialects.common import segment_sizes
+from irkit.dialects.common import required
 from irkit.ir import (
     DYNAMIC,
     Attribute,
@@ -21,6 +21,7 @@ from irkit.ir import (
     i64,
     index,
 )
+from irkit.ir.core import SEGMENTS
 
 T = TypeVar("T")
 Mixed = int | Value
@@ -82,7 +83,7 @@ STATIC = ("static_offsets", "static_sizes", "static_strides")
 class SliceOp(Operation):
     """An op on a slice of its last shaped operand. The operands after that one are the slice's values."""
 
-    inherent = STATIC
+    inherent = (*STATIC, SEGMENTS)
     shaped_operands: ClassVar[int] = 1
 
     @property
@@ -96,12 +97,8 @@ class SliceOp(Operation):
         return cast(RankedType, self.operands[self.shaped_operands - 1].type)
 
     @property
-    def operand_names(self) -> list[str]:
-        counts = zip(("offset", "size", "stride"), self._dynamic_counts(), strict=True)
-        return super().operand_names[: self.shaped_operands] + [name for name, n in counts for _ in range(n)]
-
-    def _dynamic_counts(self) -> list[int]:
-        return [self.attributes[name].values.count(DYNAMIC) for name in STATIC]
+    def segment_sizes(self) -> list[int]:
+        return [1] * self.shaped_operands + [required(self, n, DenseArrayAttr).values.count(DYNAMIC) for n in STATIC]
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
@@ -128,19 +125,11 @@ class SliceOp(Operation):
         whole = printer.name(self.operands[self.shaped_operands - 1])
         return f"{whole}[{'] ['.join(lists)}]{printer.attributes(self, *STATIC)}"
 
-    def generic_attributes(self) -> dict[str, Attribute]:
-        return self.attributes | segment_sizes(*[1] * self.shaped_operands, *self._dynamic_counts())
-
     def adopt_generic(self) -> bool:
         """MLIR 15 wrote plain arrays, with its own numbers for `?`."""
         return not isinstance(self.attributes.get("static_sizes"), tuple) and super().adopt_generic()
 
     def verify_slice(self) -> Slice:
-        for name in STATIC:
-            if not isinstance(array := self.attributes.get(name), DenseArrayAttr) or array.type != i64:
-                raise self.op_error(f"requires attribute '{name}'")
-        if (needed := sum(self._dynamic_counts())) != len(self.operands) - self.shaped_operands:
-            raise self.error(f"expected {needed} dynamic offset, size and stride values")
         slice = self.slice
         offsets, sizes, strides = map(len, slice)
         if offsets != sizes or sizes != strides:

@@ -5,7 +5,7 @@ from typing import Self, cast
 from irkit.dialects.common import BlankTensorOp, CastLikeOp, DimLikeOp, ReadLikeOp, verify_element
 from irkit.dialects.slices import Slice, SliceOp, match_dims, sliced, static
 from irkit.ir import (
-    DYNAMIC,
+    DestinationStyleOp,
     IndexType,
     Operand,
     Operands,
@@ -18,6 +18,7 @@ from irkit.ir import (
     Value,
     compatible_shapes,
 )
+from irkit.ir.facts import cast_facts
 
 
 def are_cast_compatible(a: TensorType, b: TensorType) -> bool:
@@ -25,14 +26,13 @@ def are_cast_compatible(a: TensorType, b: TensorType) -> bool:
     return a.element_type == b.element_type and compatible_shapes(a, b)
 
 
-def preserves_static_information(source: Type, target: Type) -> bool:
+def preserves_static_information(source: TensorType, target: TensorType) -> bool:
     """Is `target` static wherever `source` is? Like MLIR, it trusts the numbers to agree, and says no to unranked."""
-    return (
-        isinstance(source, RankedTensorType)
-        and isinstance(target, RankedTensorType)
-        and (source.element_type, source.encoding) == (target.element_type, target.encoding)
-        and source.rank == target.rank
-        and not any(a is not DYNAMIC and b is DYNAMIC for a, b in zip(source.shape, target.shape, strict=True))
+    if not isinstance(source, RankedTensorType) or not isinstance(target, RankedTensorType):
+        return False
+    return all(
+        fact.effect != "forgets" if fact.kind == "size" else fact.effect == "keeps"
+        for fact in cast_facts(source, target)
     )
 
 
@@ -115,7 +115,7 @@ class ExtractSliceOp(TensorSliceOp):
     name = "tensor.extract_slice"
     result_name = "extracted_slice"
     source = Operand(0, RankedTensorType)
-    slice_values = Operands(1, IndexType)
+    offset, size, stride = (Operands(position, IndexType) for position in (1, 2, 3))
 
     def __init__(self, source: Value[RankedTensorType], slice: Slice, type: Type | None = None) -> None:
         super().__init__(*sliced([source], slice, type or source.type.with_shape(static(slice.sizes))))
@@ -125,7 +125,7 @@ class ExtractSliceOp(TensorSliceOp):
         return cast(RankedTensorType, self.result.type)
 
 
-class InsertSliceOp(TensorSliceOp):
+class InsertSliceOp(TensorSliceOp, DestinationStyleOp):
     """A new tensor: `dest`, with one slice replaced by `source`."""
 
     name = "tensor.insert_slice"
@@ -133,7 +133,8 @@ class InsertSliceOp(TensorSliceOp):
     shaped_operands = 2
     source = Operand(0, RankedTensorType)
     dest = Operand(1, RankedTensorType)
-    slice_values = Operands(2, IndexType)
+    offset, size, stride = (Operands(position, IndexType) for position in (2, 3, 4))
+    init_numbers = (1,)
 
     def __init__(self, source: Value, dest: Value, slice: Slice) -> None:
         super().__init__(*sliced([source, dest], slice, dest.type))

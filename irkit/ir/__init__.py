@@ -3,8 +3,9 @@
 from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import UNIT, Attribute, DenseArrayAttr, FloatAttr, IntegerAttr, OpaqueAttr, SymbolRefAttr
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.core import Block, Operation, Region, Use, Value
+from irkit.ir.core import Block, Effect, Operation, Region, Use, Value
 from irkit.ir.diagnostics import Diagnostic, Location, ParseError, Source, VerificationError
+from irkit.ir.interfaces import DestinationStyleOp, ViewLikeOp
 from irkit.ir.operands import Operand, Operands
 from irkit.ir.rules import DEFAULT_RULES, Rules
 from irkit.ir.shapes import compatible, compatible_shapes, implies, join_shapes, shape_of, shapes_overlap

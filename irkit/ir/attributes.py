@@ -8,12 +8,9 @@ import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import copysign, inf, isfinite
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from irkit.ir.types import DYNAMIC, FloatType, Shape, Spelled, Type, bf16, commas, f16, f32, f64, i1
-
-if TYPE_CHECKING:
-    from decimal import Decimal
 
 Attribute = bool | int | str | tuple[Any, ...] | dict[str, Any] | Spelled
 BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
@@ -55,30 +52,13 @@ class FloatAttr(Spelled):
         return float(*struct.unpack(FLOAT_FORMATS[self.type], data))
 
     def spell(self) -> str:
-        """Six digits if they read back as the same number, else all the digits, else the bits."""
-        if isfinite(self.value):
-            short = _rounded(self.value, 6)
-            if FloatAttr.nearest(float(short), self.type) == self:
-                return f"{float(short):.6e} : {self.type}"
-            full = _rounded(self.value, 17 if self.type == f64 else 9)
-            digits = len(full.as_tuple().digits)
-            if not -4 < full.adjusted() < min(digits + 3, 17 if self.type == f64 else 9):
-                return f"{full:.{max(digits - 1, 1)}E} : {self.type}"
-            if "." in f"{full:f}":
-                return f"{full:f} : {self.type}"
-        return f"0x{self.bits:0{self.type.width // 4}X} : {self.type}"
+        from irkit.ir.syntax.floats import decimal_digits  # Few programs need it, and it is slow to import.
 
+        def reads_back(number: float) -> bool:
+            return FloatAttr.nearest(number, self.type) == self
 
-def _rounded(value: float, digits: int) -> "Decimal":
-    """As LLVM rounds: it first cuts off the digits that a count of bits suggests are spare, often one too many."""
-    from decimal import ROUND_HALF_UP, Context, Decimal  # Few programs need it, and it is slow to import.
-
-    numerator, denominator = abs(value).as_integer_ratio()
-    places = denominator.bit_length() - 1
-    exact = numerator * 5**places
-    spare = max(0, exact.bit_length() - (digits * 196 + 58) // 59) * 59 // 196
-    cut = Decimal(f"{exact // 10**spare}e{spare - places}").copy_sign(Decimal.from_float(value))
-    return Context(digits, ROUND_HALF_UP).normalize(cut)
+        digits = isfinite(self.value) and decimal_digits(self.value, 17 if self.type == f64 else 9, reads_back)
+        return f"{digits or f'0x{self.bits:0{self.type.width // 4}X}'} : {self.type}"
 
 
 @dataclass(frozen=True, repr=False)

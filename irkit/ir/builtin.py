@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from irkit.ir.attributes import Attribute, SymbolRefAttr
-from irkit.ir.core import Block, Operation, Region
+from irkit.ir.core import Block, Effect, Operation, Region
 from irkit.ir.rules import Rules
 
 if TYPE_CHECKING:
@@ -19,14 +19,13 @@ class ModuleOp(Operation):
     name = "builtin.module"
     inherent = ("sym_name", "sym_visibility")
     region_count = 1
-    is_isolated = True
-    has_effects = True
+    is_isolated = has_effects = True
     extra_fields = ("resources",)
     resources = ""  # The file's `{-# ... #-}` section, which holds large constants.
 
     @property
     def body(self) -> Block:
-        return self.regions[0].blocks[0]
+        return self.regions[0].block
 
     @property
     def symbols(self) -> dict[str, Operation]:
@@ -42,8 +41,8 @@ class ModuleOp(Operation):
 
     def print(self, printer: Printer) -> str:
         name = f" {SymbolRefAttr(self.attributes['sym_name'])}" if "sym_name" in self.attributes else ""
-        attributes = printer.attributes(self, "sym_name")
-        return f"{name}{attributes and ' attributes'}{attributes}"
+        attributes = printer.attributes(self, "sym_name", keyword=" attributes")
+        return f"{name}{attributes} {printer.region(self.regions[0])}"
 
     def verify(self, rules: Rules) -> None:
         if len(self.regions[0].blocks) != 1:
@@ -63,6 +62,6 @@ class ModuleOp(Operation):
 class UnregisteredOp(Operation):
     """Any other op. It is kept as it was written, and passes assume that it can do anything."""
 
-    has_effects = True
+    effects = Effect.ANY
     extra_fields = ("name", "properties")
     properties: Attribute | None = None  # What stood in `<...>`.

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Flag, auto
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from irkit.ir.attributes import Attribute
+from irkit.ir.attributes import Attribute, DenseArrayAttr
 from irkit.ir.diagnostics import Location, VerificationError
 from irkit.ir.rules import Rules
-from irkit.ir.types import Type
+from irkit.ir.types import Type, i32
 from irkit.support.collector import no_full_collections
 
 if TYPE_CHECKING:
@@ -25,7 +26,19 @@ else:
 Op = TypeVar("Op", bound="Operation")
 
 OPS: dict[str, type[Operation]] = {}  # Every op that irkit knows, by name.
+SEGMENTS = "operandSegmentSizes"  # How generic form says which operands belong to which field.
 _ids = count()
+
+
+class Effect(Flag):
+    """What an op does to memory."""
+
+    NONE = 0
+    READ = auto()
+    WRITE = auto()
+    ALLOCATE = auto()
+    FREE = auto()
+    ANY = READ | WRITE | ALLOCATE | FREE
 
 
 class Use(NamedTuple):
@@ -128,8 +141,24 @@ class Operation:
     @property
     def operand_names(self) -> list[str]:
         """What each operand is to this op, such as `source` or `outs`."""
-        fields = self.operand_fields
-        return [next((f.name for f in reversed(fields) if f.position <= n), "") for n in range(len(self.operands))]
+        groups = zip(self.operand_fields, self.segment_sizes, strict=False)
+        return [field.name for field, size in groups for _ in range(size)] or [""] * len(self.operands)
+
+    @property
+    def has_effects(self) -> bool:
+        """Must it stay even when nobody uses its results? It must if it ends a block, writes or frees."""
+        if not self.regions and self.effects is Effect.NONE:
+            return self.is_terminator
+        return self.is_terminator or any(op.effects & (Effect.WRITE | Effect.FREE) for op in self.walk())
+
+    @property
+    def captures(self) -> list[Use]:
+        """Where the ops in its regions use a value from outside it."""
+        if not self.regions or self.is_isolated:
+            return []
+        _, *inner = self.walk()
+        owners = {*inner, *(block for op in (self, *inner) for region in op.regions for block in region.blocks)}
+        return [Use(op, n) for op in inner for n, operand in enumerate(op.operands) if operand.owner not in owners]
 
     def walk(self) -> Iterator[Operation]:
         """This op and all that are nested in it, in program order."""
@@ -145,14 +174,15 @@ class Operation:
     def set_operand(self, number: int, value: Value) -> None:
         if self.block:
             use = Use(self, number)
-            del self.operands[number].uses[use]
+            self.operands[number].uses.pop(use, None)
             value.uses[use] = None
         self.operands[number] = value
 
     def with_operands(self, operands: Iterable[Value], result_types: Iterable[Type] | None = None) -> Self:
-        """A new op like this one, on other operands."""
+        """A new op like this one, with copies of its regions, on other operands."""
         types = [result.type for result in self.results] if result_types is None else result_types
-        return self.create(operands, types, self.attributes)
+        op = self.create(operands, types, self.attributes, self.clone().regions if self.regions else ())
+        return self._share_extras(op)
 
     @no_full_collections()
     def clone(self) -> Self:
@@ -164,6 +194,8 @@ class Operation:
             op.operands = [copies.get(operand, operand) for operand in op.operands]
             op.successors = tuple(copies.get(block, block) for block in op.successors)
             op._link_uses()
+        for use in copy.captures:  # Until the copy is inserted, the program does not know of it.
+            del use.value.uses[use]
         return copy
 
     def _copy(self, copies: dict[Any, Any], unlinked: list[Operation]) -> Self:
@@ -171,6 +203,9 @@ class Operation:
         op = self.create(self.operands, (), self.attributes, regions)
         op.id, op.location, op.successors = self.id, self.location, self.successors
         op.results = _copy_values(self.results, op, copies)
+        return self._share_extras(op) if self.extra_fields else op
+
+    def _share_extras(self, op: Op) -> Op:
         for field in self.extra_fields:
             setattr(op, field, getattr(self, field))
         return op
@@ -198,7 +233,7 @@ class Operation:
         raise NotImplementedError
 
     def print(self, printer: Printer) -> str:
-        """The text between the op's name and its region, if it has one."""
+        """The text after the op's name."""
         raise NotImplementedError
 
     def verify(self, rules: Rules) -> None:
@@ -212,21 +247,33 @@ class Operation:
         """What the printer calls the result: `%cast` rather than `%0`."""
         return None
 
+    def name_hint(self, value: Value) -> str | None:
+        """The same for each of several results, and for the arguments of its blocks."""
+        return self.result_name if value.owner is self else None
+
     @property
-    def has_effects(self) -> bool:
-        """Must it stay even when nobody uses its results?"""
-        return False
+    def effects(self) -> Effect:
+        """What it does itself. The ops in its regions speak for themselves."""
+        return Effect.NONE
+
+    @property
+    def segment_sizes(self) -> Sequence[int]:
+        """How many operands each of its fields has. An op with several variadic fields must work it out."""
+        fields = self.operand_fields
+        return [len(self.operands) - len(fields) + 1 if field.variadic else 1 for field in fields]
 
     def generic_attributes(self) -> dict[str, Attribute]:
         """Its attributes in generic form, which spells out what the op's own syntax implies."""
-        return self.attributes
+        if SEGMENTS not in self.inherent:
+            return self.attributes
+        return self.attributes | {SEGMENTS: DenseArrayAttr(i32, tuple(self.segment_sizes))}
 
     def generic_regions(self) -> tuple[Region, ...]:
         return self.regions
 
     def adopt_generic(self) -> bool:
         """Undo the two methods above, after reading generic form. False: a variant that irkit does not model."""
-        self.attributes.pop("operandSegmentSizes", None)
+        self.attributes.pop(SEGMENTS, None)
         return True
 
 
@@ -251,11 +298,15 @@ class Block:
         """Put `op` before another, or at the end. Only now does it count as a user of its operands."""
         self._splice(op, before)
         op._link_uses()
+        for use in op.captures if op.regions else ():
+            use.value.uses[use] = None
         return op
 
     def remove(self, op: Operation) -> None:
         for number, operand in enumerate(op.operands):
             del operand.uses[Use(op, number)]
+        for use in op.captures:
+            del use.value.uses[use]
         self._join(op.previous, op.next)
         op.block = op.previous = op.next = None
 
@@ -284,7 +335,8 @@ class Block:
                 unlinked.append(copy)
             else:
                 copy.operands[:] = map(copies.__getitem__, op.operands)
-                block.insert(copy)
+                block._splice(copy, None)
+                copy._link_uses()
         return block
 
 
@@ -300,3 +352,8 @@ class Region:
         self.owner = owner
         for block in self.blocks:
             block.region = self
+
+    @property
+    def block(self) -> Block:
+        """Its first block, which in most ops is the only one."""
+        return self.blocks[0]

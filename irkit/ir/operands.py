@@ -1,15 +1,17 @@
 """Names for an op's operands: `source = Operand(0, TensorType)` makes `op.source` its first, a tensor."""
 
+from collections.abc import Sized
 from typing import Generic, TypeVar
 
-from irkit.ir.core import Operation, Value
-from irkit.ir.types import Type
+from irkit.ir.attributes import DenseArrayAttr
+from irkit.ir.core import SEGMENTS, Operation, Value
+from irkit.ir.types import DYNAMIC, Type, i32
 
 T = TypeVar("T", bound=Type)
 
 
 class Field(Generic[T]):
-    """Where an operand is, and what kind of type it must have."""
+    """Which of the op's groups of operands this is, and what kind of type it must have."""
 
     variadic = False
 
@@ -30,31 +32,58 @@ class Operand(Field[T]):
 
 
 class Operands(Field[T]):
-    """All the operands from a position on."""
+    """A group of any number of operands. Fields of one operand come before it."""
 
     variadic = True
 
     def __get__(self, op: Operation, owner: object) -> list[Value[T]]:
-        return op.operands[self.position :]
+        sizes = op.segment_sizes
+        start = sum(sizes[: self.position])
+        return op.operands[start : start + sizes[self.position]]
+
+
+def segments(*groups: Sized) -> dict[str, DenseArrayAttr]:
+    """The attribute with the size of each group, for an op whose other attributes do not tell."""
+    return {SEGMENTS: DenseArrayAttr(i32, tuple(map(len, groups)))}
+
+
+def stored_segments(op: Operation) -> tuple[int, ...]:
+    sizes = getattr(op.attributes.get(SEGMENTS), "values", None)
+    if not isinstance(sizes, tuple) or len(sizes) != len(op.operand_fields) or DYNAMIC in sizes:
+        raise op.op_error(f"requires attribute '{SEGMENTS}', with {len(op.operand_fields)} sizes")
+    return sizes
 
 
 def verify_signature(op: Operation) -> None:
     """Check the number and the kinds of the op's regions, results and operands."""
     if len(op.regions) != op.region_count:
-        raise op.op_error("requires one region" if op.region_count else "requires zero regions")
+        raise op.op_error(f"requires {_count(op.region_count, 'region')}")
     if op.successors:
         raise op.op_error(f"requires 0 successors but found {len(op.successors)}")
     if op.result_kinds is not None and len(op.results) != len(op.result_kinds):
-        raise op.op_error("requires one result" if op.result_kinds else "requires zero results")
-    fields = op.operand_fields
-    variadic = bool(fields) and fields[-1].variadic
-    needed, found = len(fields) - variadic, len(op.operands)
-    if found < needed or (found > needed and not variadic):
-        raise op.op_error(f"expected {needed}{' or more' * variadic} operands, but found {found}")
+        raise op.op_error(f"requires {_count(len(op.result_kinds), 'result')}")
+    _verify_operands(op)
+    for number, kind in enumerate(op.result_kinds or ()):
+        if not isinstance(type := op.results[number].type, kind):
+            raise op.op_error(f"result #{number} must be {kind.description}, but got '{type}'")
+
+
+def _verify_operands(op: Operation) -> None:
+    fields, found = op.operand_fields, len(op.operands)
+    if fields and fields[-1].variadic:
+        sizes = op.segment_sizes
+        if found < (needed := sum(not field.variadic for field in fields)):
+            raise op.op_error(f"expected {needed} or more operands, but found {found}")
+        if sum(sizes) != found or min(sizes) < 0:
+            raise op.op_error(f"has {found} operands, but its attributes call for groups of {list(sizes)}")
+        fields = tuple(field for field, size in zip(fields, sizes, strict=True) for _ in range(size))
+    elif found != len(fields):
+        raise op.op_error(f"expected {len(fields)} operands, but found {found}")
     for number, operand in enumerate(op.operands):
-        field = fields[number if number < needed else -1]
-        if not isinstance(operand.type, field.kind):
-            wanted = "variadic of " * field.variadic + field.kind.description
+        if not isinstance(operand.type, (field := fields[number]).kind):
+            wanted = f"variadic of {field.kind.description}" if field.variadic else field.kind.description
             raise op.op_error(f"operand #{number} must be {wanted}, but got '{operand.type}'")
-    if op.result_kinds and not isinstance(op.result.type, op.result_kinds[0]):
-        raise op.op_error(f"result #0 must be {op.result_kinds[0].description}, but got '{op.result.type}'")
+
+
+def _count(number: int, noun: str) -> str:
+    return {0: f"zero {noun}s", 1: f"one {noun}"}.get(number, f"{number} {noun}s")

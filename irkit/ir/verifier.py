@@ -13,7 +13,7 @@ Visible = dict[Value, None]  # The values that an op may use.
 
 def verify(op: Operation, rules: Rules = DEFAULT_RULES) -> None:
     """Raise `VerificationError` unless `op`, with all that is inside it, is well formed."""
-    _verify(op, rules, {})
+    _verify(op, rules, {use.value: None for use in op.captures})
 
 
 def verifies(op: Operation, rules: Rules = DEFAULT_RULES) -> bool:

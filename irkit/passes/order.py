@@ -4,8 +4,7 @@ from collections import deque
 from itertools import count
 from math import inf
 
-from irkit.dialects.memref import LoadOp
-from irkit.ir import Block, Operation, Value
+from irkit.ir import Block, Effect, Operation, Value
 
 Position = tuple[float, ...]
 
@@ -40,8 +39,8 @@ class Order:
         while waiting:
             op = waiting.popleft().producer(Operation)
             if op and op in self.positions and op not in late and not self.is_before(op, user):
-                if op is user or op.has_effects or isinstance(op, LoadOp):
+                if op is user or op.has_effects or any(Effect.READ in inner.effects for inner in op.walk()):
                     return None
                 late.add(op)
-                waiting += op.operands
+                waiting += [*op.operands, *(use.value for use in op.captures)]
         return sorted(late, key=self.positions.__getitem__)

@@ -68,7 +68,7 @@ class Rewriter:
         before.block.insert(op, before)
         if self.recorder:
             self.recorder.name_results(op)
-        self._touch(op)
+        self._touch(*op.walk())
         return op
 
     def replace(self, op: Operation, new: Operation | Value | Sequence[Value]) -> Outcome:
@@ -83,8 +83,10 @@ class Rewriter:
     def erase(self, op: Operation) -> Outcome:
         if not op.block or any(result.uses for result in op.results):
             raise ValueError(f"cannot erase {op.name}: " + ("its result is used" if op.block else "it is already gone"))
-        self._touch(*(operand.owner for operand in op.operands))
+        self._touch(*(operand.owner for operand in op.operands), *(use.value.owner for use in op.captures))
         op.block.remove(op)
+        for inner in op.walk():
+            self.worklist.pop(inner, None)
         return APPLIED
 
     def move(self, op: Operation, before: Operation) -> Outcome:

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import (
     BARE_NAME,
     DYNAMIC_AS_INT,
@@ -20,6 +19,7 @@ from irkit.ir.attributes import (
 )
 from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_FILE_BYTES
+from irkit.ir.syntax.affine_parser import parse_affine_map
 from irkit.ir.syntax.scanner import INTEGER, STRING
 from irkit.ir.syntax.type_parser import TypeParser
 from irkit.ir.types import DYNAMIC, Dim, FloatType, IndexType, IntegerType, OpaqueType, StridedLayout, f64, i64
@@ -92,7 +92,7 @@ class AttributeParser(TypeParser):
             return self._strided()
         if word == "affine_map":
             self.expect("<")
-            affine_map = self.affine_map()
+            affine_map = parse_affine_map(self)
             self.expect(">")
             return affine_map
         if word == "array" and self.at(("<i64", "<i32")):
@@ -153,38 +153,6 @@ class AttributeParser(TypeParser):
         array = DenseArrayAttr(self.type(), tuple(self.separated(item)) if self.take(":") else ())
         self.expect(">")
         return array
-
-    def affine_map(self) -> AffineMap:
-        """`(i, j)[n] -> (i * n + j)`, with the names made standard and the spaces made regular."""
-
-        def identifiers(opener: str) -> list[str]:
-            return self.bracketed(opener, lambda: self.require(BARE_NAME, "bare identifier"))
-
-        def operand() -> str:
-            start = self.position
-            if self.take("-"):
-                return "-" + self.nested(operand)
-            if self.take("("):
-                inner = self.nested(expression)
-                self.expect(")")
-                return f"({inner})"
-            if (name := self.match(BARE_NAME)) and name not in names:
-                raise self.error("use of undeclared identifier", start)
-            return names[name] if name else str(self.integer(what="affine expression"))
-
-        def expression() -> str:
-            parts = [operand()]
-            while operator := self.match(re.compile(r"[-+*]|(?:floordiv|ceildiv|mod)\b")):
-                parts += operator, operand()
-            return " ".join(parts)
-
-        start, dims = self.position, identifiers("(")
-        symbols = identifiers("[") if self.at("[") else []
-        names = {name: f"d{n}" for n, name in enumerate(dims)} | {name: f"s{n}" for n, name in enumerate(symbols)}
-        if len(names) != len(dims) + len(symbols):
-            raise self.error("redefinition of identifier in affine map", start)
-        self.expect("->")
-        return AffineMap(len(dims), tuple(self.bracketed("(", expression)), len(symbols))
 
     def alias_definition(self) -> None:
         name_start, name = self.position, self.require(SIGIL_NAME, "an alias name")

@@ -1,6 +1,7 @@
 """Choosing a name for each value and block, by MLIR's scheme: `%arg0`, `%0`, `%cast`, `%cast_0`."""
 
 from collections import Counter
+from itertools import groupby
 
 from irkit.ir.core import Block, Operation, Region, Value
 
@@ -13,8 +14,8 @@ class Names:
         self.regions: dict[Operation, tuple[Region, ...]] = {}  # As printed: generic form shows more of them.
         self._in_scope: dict[str, None] = {}  # Innermost last.
         counters = Counter[str]()  # The next number for "arg", for plain numbers and for a "clash".
-        if root.results:
-            self._name(root.results, counters)
+        for group in self._groups(root.results):
+            self._name(group, counters)
         self._name_inside(root, counters)
 
     def _name_inside(self, op: Operation, counters: Counter[str]) -> None:
@@ -26,14 +27,13 @@ class Names:
 
     def _name_region(self, region: Region, counters: Counter[str]) -> None:
         """First the region's own values, and then those of the regions inside it."""
-        groups: list[list[Value]] = []  # The results of one op share a name.
+        groups: list[list[Value]] = []
         ops: list[Operation] = []
         for number, block in enumerate(region.blocks):
             self.blocks[block] = f"^bb{number}"
             groups += ([argument] for argument in block.arguments)
             for op in block:
-                if op.results:
-                    groups.append(op.results)
+                groups += [op.results] if len(op.results) == 1 else self._groups(op.results)
                 if op.regions or self.generic:
                     ops.append(op)
         if self.keep_names:  # The source's names go first, so that a new value never takes one.
@@ -44,6 +44,10 @@ class Names:
             self._name_inside(op, counters)
         for _ in groups:
             self._in_scope.popitem()
+
+    def _groups(self, results: list[Value]) -> list[list[Value]]:
+        """Results that want the same name share it, as `%0#0` and `%0#1` do."""
+        return [list(group) for _, group in groupby(results, self._wanted)]
 
     def _name(self, group: list[Value], counters: Counter[str]) -> None:
         name = wanted = self._wanted(group[0])
@@ -61,7 +65,8 @@ class Names:
     def _wanted(self, value: Value) -> str | None:
         if self.keep_names and value.name:
             return value.name.partition("#")[0]
-        return None if self.generic or isinstance(value.owner, Block) else value.owner.result_name
+        op = value.owner if isinstance(value.owner, Operation) else value.owner.region and value.owner.region.owner
+        return op.name_hint(value) if op and not self.generic else None
 
 
 def _is_entry_argument(value: Value) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irkit.ir.attributes import BARE_NAME
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.core import OPS, Block, Operation, Region, Value
+from irkit.ir.core import OPS, SEGMENTS, Block, Operation, Region, Value
 from irkit.ir.diagnostics import Location, Source
 from irkit.ir.limits import MAX_FILE_BYTES
 from irkit.ir.syntax.attribute_parser import AttributeParser
@@ -192,11 +192,11 @@ class Parser(AttributeParser):
             op = OPS[name].create(operands, type.results, attributes | (properties or {}), regions)
             op.successors = tuple(successors)
             if "operand_segment_sizes" in op.attributes:  # Its spelling up to MLIR 16.
-                op.attributes["operandSegmentSizes"] = op.attributes.pop("operand_segment_sizes")
+                op.attributes[SEGMENTS] = op.attributes.pop("operand_segment_sizes")
             if op.adopt_generic():
                 return op
         if not allowed:
-            what = "this form of " * (name in OPS) + f"'{name}'"
+            what = f"this form of '{name}'" if name in OPS else f"'{name}'"
             raise self.error(f"irkit does not know {what}; --allow-unregistered-dialect keeps it as it is", start)
         unknown = UnregisteredOp(operands, type.results, attributes, regions)
         unknown.name, unknown.properties, unknown.successors = name, properties, tuple(successors)

@@ -1,10 +1,11 @@
 """Writing IR as text, the way `mlir-opt` does."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from irkit.ir.attributes import format_attribute, format_dictionary, quote
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.core import Block, Operation, Region, Value
+from irkit.ir.core import SEGMENTS, Block, Operation, Region, Value
 from irkit.ir.syntax.names import Names
 from irkit.ir.types import FunctionType, commas
 from irkit.support.collector import no_full_collections
@@ -14,7 +15,7 @@ class Printer:
     def __init__(self, root: Operation, generic: bool = False, keep_names: bool = False) -> None:
         self.generic = generic
         self.names = Names(root, generic, keep_names)
-        self.parts: list[str] = []
+        self.indent = ""
 
     def name(self, value: Value) -> str:
         return self.names.values.get(value) or f"%{value.name or '_'}"
@@ -25,24 +26,38 @@ class Printer:
     def typed(self, values: Iterable[Value]) -> str:
         return f"{self.list(values)} : {commas(value.type for value in values)}"
 
-    def attributes(self, op: Operation, *shown_elsewhere: str) -> str:
-        rest = op.attributes and {name: value for name, value in op.attributes.items() if name not in shown_elsewhere}
-        return f" {format_dictionary(rest)}" if rest else ""
+    def attributes(self, op: Operation, *shown_elsewhere: str, keyword: str = "") -> str:
+        rest = op.attributes and {
+            name: value for name, value in op.attributes.items() if name not in shown_elsewhere and name != SEGMENTS
+        }
+        return f"{keyword} {format_dictionary(rest)}" if rest else ""
 
-    def write(self, op: Operation, indent: str = "") -> None:
-        """Add the text of `op` to `parts`."""
-        start = indent
-        if op.results:
-            count = f":{len(op.results)}" if len(op.results) > 1 else ""
-            start += f"{self.name(op.results[0]).partition('#')[0]}{count} = "
+    def operation(self, op: Operation) -> str:
+        start = f"{self.indent}{self.results(op)} = " if op.results else self.indent
         if self.generic or isinstance(op, UnregisteredOp):
-            self._write_generic(op, start, indent)
-        elif op.regions and op.regions[0].blocks:
-            self.parts.append(f"{start}{self._short_name(op)}{op.print(self)} ")
-            self._write_region(op.regions[0], indent, entry_label=False)
-            self.parts.append("\n")
-        else:
-            self.parts.append(f"{start}{self._short_name(op)}{op.print(self)}\n")
+            return f"{start}{self._generic(op)}\n"
+        return f"{start}{self._short_name(op)}{op.print(self)}\n"
+
+    def results(self, op: Operation) -> str:
+        """`%a, %b:2`, for results that are used as `%a`, `%b#0` and `%b#1`."""
+        if len(op.results) == 1:
+            return self.name(op.results[0])
+        counts = Counter(self.name(result).partition("#")[0] for result in op.results)
+        return commas(f"{name}:{count}" if count > 1 else name for name, count in counts.items())
+
+    def region(self, region: Region, entry_label: bool = False, terminator: bool = True) -> str:
+        """An op's own syntax may already show the first block's arguments, and may imply its last op."""
+        outer, self.indent = self.indent, self.indent + "  "
+        lines = ["{\n"]
+        for number, block in enumerate(region.blocks):
+            if number or (entry_label and (block.arguments or not block.first)):
+                lines.append(f"{outer}{self._label(block)}\n")
+            lines += [self.operation(op) for op in block if terminator or op.next]
+        self.indent = outer
+        return "".join([*lines, outer, "}"])
+
+    def arguments(self, block: Block) -> str:
+        return commas(f"{self.name(argument)}: {argument.type}" for argument in block.arguments)
 
     def _short_name(self, op: Operation) -> str:
         """A module or a function lends its dialect to the ops directly inside it."""
@@ -50,39 +65,25 @@ class Printer:
             return op.name
         return op.name.removeprefix("func." if op.parent and op.parent.name == "func.func" else "builtin.")
 
-    def _write_generic(self, op: Operation, start: str, indent: str) -> None:
+    def _generic(self, op: Operation) -> str:
         if isinstance(op, UnregisteredOp):
             attributes, properties = op.attributes, op.properties
         else:
             attributes = dict(op.generic_attributes())
-            inherent = (name for name in (*op.inherent, "operandSegmentSizes") if name in attributes)
-            properties = {name: attributes.pop(name) for name in inherent} or None
-        self.parts.append(f"{start}{quote(op.name)}({self.list(op.operands)})")
+            properties = {name: attributes.pop(name) for name in op.inherent if name in attributes} or None
+        text = f"{quote(op.name)}({self.list(op.operands)})"
         if op.successors:
-            self.parts.append(f"[{commas(self.names.blocks.get(block, '^_') for block in op.successors)}]")
+            text += f"[{commas(self.names.blocks.get(block, '^_') for block in op.successors)}]"
         if properties is not None:
-            self.parts.append(f" <{format_attribute(properties)}>")
+            text += f" <{format_attribute(properties)}>"
         if regions := self.names.regions.get(op):
-            for number, region in enumerate(regions):
-                self.parts.append(", " if number else " (")
-                self._write_region(region, indent)
-            self.parts.append(")")
+            text += f" ({commas(self.region(region, entry_label=True) for region in regions)})"
         if attributes:
-            self.parts.append(f" {format_dictionary(attributes)}")
-        self.parts.append(f" : {signature(op)}\n")
-
-    def _write_region(self, region: Region, indent: str, entry_label: bool = True) -> None:
-        self.parts.append("{\n")
-        for number, block in enumerate(region.blocks):
-            if number or (entry_label and (block.arguments or not block.first)):
-                self.parts.append(f"{indent}{self._label(block)}\n")
-            for op in block:
-                self.write(op, indent + "  ")
-        self.parts.append(indent + "}")
+            text += f" {format_dictionary(attributes)}"
+        return f"{text} : {signature(op)}"
 
     def _label(self, block: Block) -> str:
-        arguments = commas(f"{self.name(argument)}: {argument.type}" for argument in block.arguments)
-        return self.names.blocks[block] + (f"({arguments}):" if arguments else ":")
+        return self.names.blocks[block] + (f"({self.arguments(block)}):" if block.arguments else ":")
 
 
 def signature(op: Operation) -> FunctionType:
@@ -92,8 +93,5 @@ def signature(op: Operation) -> FunctionType:
 @no_full_collections()
 def print_ir(op: Operation, *, generic: bool = False, keep_names: bool = False) -> str:
     """The text of `op`. MLIR renames every value as it prints; `keep_names` keeps the names of the source text."""
-    printer = Printer(op, generic, keep_names)
-    printer.write(op)
-    if isinstance(op, ModuleOp) and op.resources:
-        printer.parts.append(f"\n{op.resources}")
-    return "".join(printer.parts)
+    text = Printer(op, generic, keep_names).operation(op)
+    return f"{text}\n{op.resources}" if isinstance(op, ModuleOp) and op.resources else text

@@ -14,8 +14,8 @@ from irkit.ir import (
     Type,
     UnrankedMemRefType,
     Value,
-    row_major_strides,
 )
+from irkit.ir.facts import LAYOUT_FACTS, asserted
 from irkit.ir.types import Spelled
 from irkit.passes.rewriter import Rewriter
 
@@ -52,15 +52,10 @@ def allocate_like(buffer: Value, rewriter: Rewriter, keep_contents: bool = True)
 def cast_or_realloc(buffer: Value, type: Type, rewriter: Rewriter) -> Value:
     """`buffer` as a `type`: a cast if that is certain to be true, and otherwise a copy."""
     have = buffer.type
-    if isinstance(have, MemRefType) and isinstance(type, MemRefType) and have != type:
-        numbers = zip((have.offset, *have.strides), (type.offset, *type.strides), strict=True)
-        asserts = any(known is DYNAMIC and wanted is not DYNAMIC for known, wanted in numbers)
-        if asserts or not are_cast_compatible(have, type) or (type.layout is None and not is_row_major(have)):
-            buffer = allocate_like(buffer, rewriter)
+    if isinstance(have, MemRefType) and isinstance(type, MemRefType) and not _is_safe_cast(have, type):
+        buffer = allocate_like(buffer, rewriter)
     return rewriter.cast(buffer, type)
 
 
-def is_row_major(type: MemRefType) -> bool:
-    """Does the type prove that there are no gaps? A `?` stride proves nothing, even where row-major has one too."""
-    dims = zip(type.shape, type.strides, row_major_strides(type.shape), strict=True)
-    return type.layout is None or all(s is not DYNAMIC and (s == dense or size == 1) for size, s, dense in dims)
+def _is_safe_cast(a: MemRefType, b: MemRefType) -> bool:
+    return are_cast_compatible(a, b) and asserted(a, b).isdisjoint(LAYOUT_FACTS)
