@@ -1,12 +1,12 @@
-"""Boxes and arrows. Graphviz places them, and the SVG is written here so that it follows JupyterLab's theme."""
+"""Boxes, frames and arrows. The SVG is written here, so that it follows JupyterLab's theme."""
 
 from cmath import phase, rect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from irkit.draw.layout import place
+from irkit.draw.layout import Cluster, Link, Point, Route, place
 from irkit.draw.markup import escape, svg
 
 CHAR, LINE = 7.25, 15  # The size of one character of the 12px monospace font.
@@ -22,6 +22,7 @@ class Box:
     mark: str = ""  # A CSS class.
     badge: str = ""
     rounded: bool = False
+    inside: str | None = None  # The key of another box, which then heads a frame around this one.
 
     @cached_property
     def texts(self) -> list[str]:
@@ -37,6 +38,7 @@ class Arrow(NamedTuple):
     head: str
     label: str = ""
     mark: str = ""
+    points_up: bool = False  # It goes back, as to the next trip of a loop.
 
 
 def _text(x: float, y: float, line: Line) -> str:
@@ -60,24 +62,71 @@ def _box(box: Box, x: float, y: float) -> str:
     return f'<g class="marked {box.mark}">{"".join(parts)}</g>' if box.mark else "".join(parts)
 
 
-def _arrow(arrow: Arrow, points: list[tuple[float, float]], label_at: tuple[float, float] | None) -> str:
-    tip, start, *curve = points
-    heading = rect(1, phase(complex(*tip) - complex(*curve[-1])))
-    corners = (complex(*tip) + heading * corner for corner in ARROWHEAD)
+def _frame(head: Box, corners: tuple[Point, Point]) -> str:
+    (left, top), (right, bottom) = corners
+    place = f'x="{left:.0f}" y="{top:.0f}" width="{right - left:.0f}" height="{bottom - top:.0f}"'
+    return f'<rect class="frame {head.mark}" {place} rx="6"/>'
+
+
+def _arrow(arrow: Arrow, route: Route) -> str:
+    tip, (start, *curve) = complex(*route.tip), route.curve
+    heading = rect(1, phase(tip - complex(*curve[-1])))
+    corners = (tip + heading * corner for corner in ARROWHEAD)
     path = "M{:.0f} {:.0f}C".format(*start) + " ".join(f"{x:.0f} {y:.0f}" for x, y in curve)
     body = f'<path d="{path}"/><polygon points="{" ".join(f"{z.real:.1f},{z.imag:.1f}" for z in corners)}"/>'
-    body += _text(label_at[0], label_at[1] + 3, [(arrow.label, "small")]) if label_at else ""
+    body += _text(route.label[0], route.label[1] + 3, [(arrow.label, "small")]) if route.label else ""
     return f'<g class="marked {arrow.mark}">{body}</g>' if arrow.mark else body
+
+
+class Nesting:
+    """Which boxes stand in which frame, all by number. A frame has the number of the box that heads it."""
+
+    def __init__(self, boxes: Sequence[Box]) -> None:
+        self.numbers = {box.key: number for number, box in enumerate(boxes)}
+        self.members: dict[int | None, list[int]] = {}
+        for number, box in enumerate(boxes):
+            self.members.setdefault(self.numbers[box.inside] if box.inside else None, []).append(number)
+
+    def within(self, frame: int) -> list[int]:
+        return [inner for member in self.members.get(frame, ()) for inner in (member, *self.within(member))]
+
+    def clusters(self, frame: int | None = None) -> tuple[Cluster, ...]:
+        heads = (member for member in self.members[frame] if member in self.members)
+        return tuple(Cluster((head, *self._plain(head)), self.clusters(head)) for head in heads)
+
+    def _plain(self, frame: int) -> Iterator[int]:
+        return (member for member in self.members[frame] if member not in self.members)
+
+    def link(self, arrow: Arrow) -> Link:
+        """What a frame's op gives comes out at the bottom of the frame."""
+        tail, head = self.numbers[arrow.tail], self.numbers[arrow.head]
+        inner = self.within(tail)
+        if inner and head != tail and head not in inner and not arrow.points_up:
+            return Link(inner[-1], head, len(arrow.label), leaves=tail)
+        return Link(tail, head, len(arrow.label), points_up=arrow.points_up)
+
+    def props(self, links: Sequence[Link]) -> Iterator[Link]:
+        """Hidden links, which keep a frame's head at its top, and its users below it."""
+        down = [link for link in links if not link.points_up]
+        for frame in (frame for frame in self.members if frame is not None):
+            inner = self.within(frame)
+            internal = [link for link in down if link.tail in inner and link.head in inner]
+            tops = sorted(set(self.members[frame]) - {link.head for link in internal})
+            bottoms = sorted(set(inner[:-1]) - {link.tail for link in internal} - self.members.keys())
+            users = sorted({link.head for link in down if link.leaves == frame})
+            yield from (Link(frame, top, is_hidden=True) for top in tops)
+            yield from (Link(bottom, user, is_hidden=True) for bottom in bottoms for user in users)
 
 
 def diagram(boxes: Sequence[Box], arrows: Sequence[Arrow], description: str) -> str:
     if not boxes:
         return ""
-    numbers = {box.key: number for number, box in enumerate(boxes)}
-    links = tuple((numbers[arrow.tail], numbers[arrow.head], len(arrow.label)) for arrow in arrows)
-    placement = place(tuple(box.size for box in boxes), links)
-    body = [_arrow(arrow, *placement.arrows[number]) for number, arrow in enumerate(arrows)]
-    body += [_box(box, *placement.boxes[str(number)]) for number, box in enumerate(boxes)]
+    nesting = Nesting(boxes)
+    links = [nesting.link(arrow) for arrow in arrows]
+    placement = place(tuple(box.size for box in boxes), (*links, *nesting.props(links)), nesting.clusters())
+    body = [_frame(boxes[number], corners) for number, corners in sorted(placement.frames.items())]
+    body += [_arrow(arrows[number], route) for number, route in sorted(placement.routes.items())]
+    body += [_box(box, *placement.centres[number]) for number, box in enumerate(boxes)]
     return svg(placement.width, placement.height, "".join(body), description)
 
 

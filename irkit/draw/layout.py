@@ -1,41 +1,76 @@
-"""Where Graphviz puts boxes and arrows."""
+"""Where boxes, frames and arrows go. Graphviz sees only empty space, so it needs no fonts and meets nobody's text."""
 
 import json
 import sys
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-import graphviz
+Point = tuple[float, float]
+Sizes = tuple[tuple[float, float], ...]
+
+
+class Link(NamedTuple):
+    """An arrow between two boxes, which are given by their numbers."""
+
+    tail: int
+    head: int
+    label_length: int = 0
+    leaves: int | None = None  # A frame around the tail, at whose edge the arrow starts.
+    points_up: bool = False
+    is_hidden: bool = False  # It only keeps its tail above its head.
+
+
+class Cluster(NamedTuple):
+    """A frame, known by the number of its first box."""
+
+    boxes: tuple[int, ...]
+    clusters: tuple["Cluster", ...]
+
+
+class Route(NamedTuple):
+    curve: list[Point]
+    tip: Point
+    label: Point | None
 
 
 class Placement(NamedTuple):
     width: float
     height: float
-    boxes: dict[str, tuple[float, float]]
-    arrows: dict[int, tuple[list[tuple[float, float]], tuple[float, float] | None]]  # The tip, the curve, the label.
+    centres: dict[int, Point]
+    frames: dict[int, tuple[Point, Point]]  # The top left corner, and the bottom right.
+    routes: dict[int, Route]
 
 
-Sizes = tuple[tuple[float, float], ...]
-Links = tuple[tuple[int, int, int], ...]  # The numbers of two boxes, and the length of the label between them.
+def _cluster(cluster: Cluster) -> str:
+    members = [*map(str, cluster.boxes), *map(_cluster, cluster.clusters)]
+    return f"subgraph cluster{cluster.boxes[0]} {{ {'; '.join(members)} }}"
 
 
-def _blank_dot(sizes: Sizes, links: Links) -> str:
-    """The graph with empty space where its text will go: Graphviz then needs no fonts, and nobody's text."""
-    dot = graphviz.Digraph(
-        graph_attr={
-            "ranksep": "0.16" if any(length for _, _, length in links) else "0.3",
-            "nodesep": "0.16",
-            "ordering": "in",
-        },
-        node_attr={"shape": "box", "label": "", "fixedsize": "true"},
-        edge_attr={"arrowsize": "0.6"},
-    )
+def _edge(number: int, link: Link) -> str:
+    attributes = [f"id={number}"]
+    if link.label_length:
+        space = f'<table border="0" width="{link.label_length * 7 + 6}" height="12"><tr><td></td></tr></table>'
+        attributes.append(f"label=<{space}>")
+    if link.leaves is not None:
+        attributes.append(f"ltail=cluster{link.leaves}")
+    if link.is_hidden:
+        attributes.append("style=invis")
+    if link.points_up:
+        return f"{link.head} -> {link.tail} [dir=back {' '.join(attributes)}]"
+    return f"{link.tail} -> {link.head} [{' '.join(attributes)}]"
+
+
+def _statements(sizes: Sizes, links: tuple[Link, ...], clusters: tuple[Cluster, ...]) -> Iterator[str]:
+    yield f"ranksep={0.16 if any(link.label_length for link in links) else 0.3}; nodesep=0.16"
+    # Operands stand in their order, except among frames, where Graphviz cannot always grant that.
+    yield "compound=true; newrank=true" if clusters else "ordering=in"
+    yield 'node [shape=box label="" fixedsize=true]; edge [arrowsize=0.6]'
     for number, (width, height) in enumerate(sizes):
-        dot.node(str(number), width=f"{width / 72:.3f}", height=f"{height / 72:.3f}")
-    for number, (tail, head, length) in enumerate(links):
-        space = f'<<table border="0" width="{length * 7 + 6}" height="12"><tr><td></td></tr></table>>'
-        dot.edge(str(tail), str(head), label=space if length else None, id=str(number))
-    return str(dot.source)
+        yield f"{number} [width={width / 72:.3f} height={height / 72:.3f}]"
+    yield from map(_cluster, clusters)
+    for number, link in enumerate(links):
+        yield _edge(number, link)
 
 
 def _run_dot(source: str) -> str | bytes:
@@ -53,17 +88,25 @@ def _run_dot(source: str) -> str | bytes:
 
 
 @lru_cache(maxsize=64)  # Most changes to a type keep its length, and so the layout.
-def place(sizes: Sizes, links: Links) -> Placement:
-    graph = json.loads(_run_dot(_blank_dot(sizes, links)))
+def place(sizes: Sizes, links: tuple[Link, ...], clusters: tuple[Cluster, ...]) -> Placement:
+    graph = json.loads(_run_dot(f"digraph {{ {'; '.join(_statements(sizes, links, clusters))} }}"))
     _, _, width, height = map(float, graph["bb"].split(","))
 
-    def point(text: str) -> tuple[float, float]:
-        x, y = text.removeprefix("e,").split(",")
+    def point(text: str) -> Point:
+        *_, x, y = text.split(",")
         return float(x) + 10, height - float(y) + 13
 
-    boxes = {node["name"]: point(node["pos"]) for node in graph["objects"]}
-    arrows = {
-        int(edge["id"]): (list(map(point, edge["pos"].split())), point(edge["lp"]) if edge.get("lp") else None)
-        for edge in graph.get("edges", [])
-    }
-    return Placement(width + 20, height + 17, boxes, arrows)
+    placement = Placement(width + 20, height + 17, centres={}, frames={}, routes={})
+    for part in graph["objects"]:
+        if part["name"].startswith("cluster"):
+            left, bottom, right, top = part["bb"].split(",")
+            corners = point(f"{left},{top}"), point(f"{right},{bottom}")
+            placement.frames[int(part["name"].removeprefix("cluster"))] = corners
+        else:
+            placement.centres[int(part["name"])] = point(part["pos"])
+    for edge in graph.get("edges", ()):
+        if not (link := links[int(edge["id"])]).is_hidden and "pos" in edge:
+            tip, *curve = map(point, edge["pos"].split())
+            label = point(edge["lp"]) if edge.get("lp") else None
+            placement.routes[int(edge["id"])] = Route(curve[::-1] if link.points_up else curve, tip, label)
+    return placement
