@@ -1,15 +1,14 @@
 """One pattern adds a cast over an encoding and another removes it, without end."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import product
 
 from irkit.bugs.bug import Bug
 from irkit.bugs.writing import function
 from irkit.dialects.slices import static
 from irkit.dialects.tensor import InsertSliceOp
-from irkit.ir import DEFAULT_RULES, RankedTensorType, Type, index, parse, parse_type
-from irkit.judge.exercise import Case, rule_exercise
+from irkit.ir import ModuleOp, RankedTensorType, Rules, Type, index, parse_type
+from irkit.judge.exercise import rule_exercise
 from irkit.judge.laws import Failure, Law
 from irkit.passes import Outcome, Rewriter, declined, slice_folds
 from irkit.passes.tensor_folds import known_count
@@ -52,9 +51,9 @@ def programs() -> Iterator[str]:
         yield function("stamp", arguments, ops, "%stamped", sheet)
 
 
-def stays_idle(answer: Callable[[InsertSliceOp, Rewriter], Outcome], case: Case) -> Failure | None:
+def stays_idle(module: ModuleOp, rules: Rules) -> Failure | None:
     """The rule is asked directly, since in a whole pass another pattern would cover for one that never fires."""
-    op = next(op for op in parse(case.program).walk() if isinstance(op, InsertSliceOp))
+    op = next(op for op in module.walk() if isinstance(op, InsertSliceOp))
     slice = op.slice._replace(sizes=tuple(map(known_count, op.slice.sizes)))
     if slice == op.slice or op.source.type.rank != op.dest.type.rank or slice.out_of_bounds(op.dest.type.shape):
         return None
@@ -62,16 +61,21 @@ def stays_idle(answer: Callable[[InsertSliceOp, Rewriter], Outcome], case: Case)
         f"The size is the constant 2, so {op.source.type} could be cast to say so. Your rule declined. In a whole run "
         "another pattern adds that cast in its place."
     )
-    return None if Rewriter(DEFAULT_RULES).apply(answer, op, "pattern") else Failure(Law.DOES_ITS_JOB, message)
+    return (
+        None
+        if Rewriter(rules).apply(slice_folds.insert_slice_source_cast_inserter, op, "pattern")
+        else Failure(Law.DOES_ITS_JOB, message)
+    )
 
 
 FLAGS = ["--canonicalize"]
-LAWS = rule_exercise(
+EXERCISE = rule_exercise(
     "encoding-loop",
     seam=slice_folds.insert_slice_source_cast_inserter,
     flags=FLAGS,
     programs=programs,
     job=None,
+    probe=stays_idle,
     bounds="insertions of rank 1 and 2 with static, constant and unknown sizes, with and without an encoding",
     hints=(
         "This rule adds a cast whenever `exact` differs from the source's type. How do the two differ here?",
@@ -92,5 +96,5 @@ BUG = Bug(
     law=Law.FINISHES,
     link="https://github.com/llvm/llvm-project/pull/81045",
     program=lambda: EXAMPLE,
-    exercise=replace(LAWS, check=lambda answer, case: LAWS.check(answer, case) or stays_idle(answer, case)),
+    exercise=EXERCISE,
 )

@@ -1,18 +1,31 @@
 """The stride of a size-1 dimension is ignored, but only when the source has the size 1."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, product
 from typing import Any
 
 from irkit.bugs.bug import Bug
 from irkit.bugs.writing import filecheck_test, function
 from irkit.dialects import layouts
-from irkit.ir import DYNAMIC, BaseMemRefType, Dim, MemRefType, Rules, StridedLayout, compatible, compatible_shapes, f32
-from irkit.judge.exercise import Case, Exercise
-from irkit.judge.exercise.guard import Returns
+from irkit.dialects.memref import CastOp
+from irkit.ir import (
+    DYNAMIC,
+    BaseMemRefType,
+    Diagnostic,
+    Dim,
+    MemRefType,
+    Rules,
+    StridedLayout,
+    compatible,
+    compatible_shapes,
+    f32,
+    join_shapes,
+    parse_unverified,
+    verify,
+)
+from irkit.judge.exercise import Case, Exercise, Finding
+from irkit.judge.exercise.guard import BOOLEAN, AnswerError
 from irkit.judge.exercise.question import Option, Question
-from irkit.judge.geometry import Geometry, admits
 from irkit.judge.laws import Failure, Law
 
 
@@ -31,50 +44,102 @@ def program(a: BaseMemRefType, b: BaseMemRefType) -> str:
     return function("there_and_back", {"%row": a}, ops, "%back", a)
 
 
-SIZES: tuple[Dim, ...] = (1, DYNAMIC, 2)
-INNER_STRIDES: tuple[Dim, ...] = (1, 2, DYNAMIC)
-OUTER_STRIDES: tuple[Dim, ...] = (4, 8, DYNAMIC)
+LARGE = 1000
+# One dimension of two types, each as a size and a stride.
+CLASHES: list[tuple[tuple[Dim, Dim], tuple[Dim, Dim]]] = [
+    ((1, 3), (DYNAMIC, 5)),
+    ((DYNAMIC, 3), (1, 5)),
+    ((2, 3), (2, 5)),
+    ((2, 3), (2, DYNAMIC)),
+]
+
+
+def _strided(*dims: tuple[Dim, Dim], offset: Dim = 0) -> MemRefType:
+    """The type with this size and this stride in each dimension."""
+    return MemRefType(tuple(size for size, _ in dims), f32, StridedLayout(tuple(step for _, step in dims), offset))
+
+
+def _pairs() -> Iterator[tuple[MemRefType, MemRefType]]:
+    def among(*choices: Iterable[tuple[Dim, Dim]]) -> Iterator[tuple[MemRefType, MemRefType]]:
+        types = [_strided(*dims) for dims in product(*choices)]
+        dense = dict.fromkeys(MemRefType(type.shape, f32) for type in types)
+        return combinations([*types, *dense], 2)
+
+    sizes = (1, DYNAMIC, 2)
+    yield _strided(), MemRefType((), f32)
+    yield from among(product((*sizes, 3, 4, 0, LARGE), (1, 2, DYNAMIC, 3, 0, -1, LARGE, LARGE + 1)))
+    yield from among(product(sizes, (4, 8, DYNAMIC)), product(sizes, (1, 2, DYNAMIC)))
+    yield _strided((2, 4), (2, 1)), _strided((2, 1), (2, 4))  # The same strides, in another order.
+    yield from product([_strided((1, 8), (3, 1)), _strided((2, 8), (3, 1))], [DEFAULTS["b"], _strided((1, 3), (3, 1))])
+    yield _strided((3, 2), (1, 5)), _strided((3, 2), (DYNAMIC, 1))
+    for offsets in ((5, 5), (5, DYNAMIC), (DYNAMIC, DYNAMIC)):
+        for size, stride in product(sizes, (1, 2)):
+            yield _strided((size, 1), offset=offsets[0]), _strided((DYNAMIC, stride), offset=offsets[1])
+    for rank in (3, 4, 5):
+        plain = [(2, 10**dim) for dim in reversed(range(rank))]
+        for dims, (one, other) in product(combinations(range(rank), 2), product(CLASHES, repeat=2)):
+            a, b = list(plain), list(plain)
+            (a[dims[0]], b[dims[0]]), (a[dims[1]], b[dims[1]]) = one, other
+            yield _strided(*a), _strided(*b)
 
 
 def cases() -> Iterator[Case]:
-    for sizes, strides in (
-        ([SIZES], [INNER_STRIDES]),
-        ([SIZES, SIZES], [OUTER_STRIDES, INNER_STRIDES]),
-        ([(2,), (2,), SIZES], [(8,), (4,), INNER_STRIDES]),
-    ):
-        types = [MemRefType(shape, f32, StridedLayout(s)) for shape in product(*sizes) for s in product(*strides)]
-        types += [MemRefType(shape, f32) for shape in product(*sizes) if DYNAMIC not in shape]
-        for a, b in combinations(types, 2):
-            if compatible_shapes(a, b):
-                yield Case(program(a, b), {"a": a, "b": b})
+    return (Case(program(a, b), {"a": a, "b": b}) for a, b in _pairs() if compatible_shapes(a, b))
 
 
-@cache
-def views(type: MemRefType) -> set[Geometry]:
-    """The small views that have this type."""
-    sizes = product(*((1, 2) if size is DYNAMIC else (size,) for size in type.shape))
-    every = (Geometry(*pair) for pair in product(sizes, product((1, 2, 4, 8), repeat=type.rank)))
-    return {view for view in every if admits(type, view)}
+def _clashes(a: MemRefType, b: MemRefType) -> list[int]:
+    """The dimensions in which the two types name different strides."""
+    return [dim for dim in range(a.rank) if not compatible(a.strides[dim], b.strides[dim])]
 
 
-def check(answer: Callable[[MemRefType, MemRefType], bool], case: Case) -> Failure | None:
-    assert case.settings
-    a, b, rules = case.settings["a"], case.settings["b"], Rules({layouts.strides_compatible: answer})
+def _examine_types(a: BaseMemRefType, b: BaseMemRefType, rules: Rules) -> Finding:
     there, back = layouts.are_cast_compatible(a, b, rules), layouts.are_cast_compatible(b, a, rules)
     if there != back:
         source, target = (a, b) if there else (b, a)
-        return Failure(Law.ALGEBRA, f"Your rule allows the cast from {source} to {target}, but refuses the way back.")
-    shared = views(a) & views(b)
-    if there and not shared:
-        message = f"Your rule allows a cast between {a} and {b}. No view has both types, so that cast is always false."
-        return Failure(Law.DOES_ITS_JOB, message)
-    # Two `?` with different strides agree only if the size happens to be 1. A rule may allow that or not.
-    open_dims = [dim for dim in range(a.rank) if a.shape[dim] is b.shape[dim] is DYNAMIC]
-    if not there and (witnesses := [view for view in shared if all(view.sizes[dim] > 1 for dim in open_dims)]):
-        sizes, strides, _ = min(witnesses)
-        view = f"the view with sizes {list(sizes)} and strides {list(strides)}"
-        return Failure(Law.DOES_ITS_JOB, f"Your rule refuses a cast between {a} and {b}, yet {view} has both types.")
-    return None
+        message = f"The rule allows the cast from {source} to {target}, but refuses the way back."
+        return Finding(Failure(Law.ALGEBRA, message))
+    if there == layouts.are_cast_compatible(a, b):
+        return Finding()
+    assert isinstance(a, MemRefType) and isinstance(b, MemRefType)  # About any others, the rule is not asked.
+    sizes = join_shapes(a.shape, b.shape) or ()
+    if not there:
+        steps = join_shapes(a.strides, b.strides) or ()
+        shape, strides = [2 if n is DYNAMIC else n for n in sizes], [1 if n is DYNAMIC else n for n in steps]
+        view = f"a view with sizes {shape} and strides {strides}"
+        message = f"The rule refuses a cast between {a} and {b}, yet {view} has both types."
+        return Finding(Failure(Law.DOES_ITS_JOB, message))
+    allows = f"The rule allows a cast between {a} and {b}."
+    if 0 not in sizes and any(sizes[dim] not in (1, DYNAMIC) for dim in _clashes(a, b)):
+        message = f"{allows} No view has both types, unless it has no elements to read."
+        return Finding(Failure(Law.DOES_ITS_JOB, message))
+    when = "such a view has no elements" if 0 in sizes else "it is true whenever the `?` turns out to be 1"
+    return Finding(excused=Failure(None, f"{allows} MLIR refuses it, but {when}, so either answer passes."))
+
+
+def _guarded(a: BaseMemRefType, b: BaseMemRefType, rules: Rules) -> Finding:
+    try:
+        return _examine_types(a, b, rules)
+    except AnswerError as error:
+        return Finding(error.failure)
+
+
+def examine(program: str, rules: Rules) -> Finding:
+    try:
+        module = parse_unverified(program)
+        for op in module.walk():
+            types = [value.type for value in (*op.operands, *op.results) if isinstance(value.type, BaseMemRefType)]
+            if isinstance(op, CastOp) and len(types) == 2 and any(finding := _guarded(types[0], types[1], rules)):
+                return finding
+        verify(module)
+    except Diagnostic as error:
+        return Finding(illegal=error)
+    return Finding()
+
+
+def check(answer: Callable[[MemRefType, MemRefType], bool], case: Case) -> Failure | None:
+    """There are thousands of cases, so this skips reading the two types back from the program's text."""
+    assert case.settings
+    return _guarded(case.settings["a"], case.settings["b"], Rules({layouts.strides_compatible: answer})).failure
 
 
 DEFAULTS: dict[str, Any] = {
@@ -116,8 +181,13 @@ BUG = Bug(
         seam=layouts.strides_compatible,
         cases=cases,
         check=check,
-        returns=Returns("True or False", lambda result: isinstance(result, bool)),
-        bounds="pairs of types of rank 1 to 3 with sizes 1, 2 or ?, and known or unknown strides, in both directions",
+        examiner=examine,
+        returns=BOOLEAN,
+        task="Accept two types if their strides agree wherever neither size is 1. Refuse them if the strides clash at "
+        "a size known to be above 1. Give the same answer both ways round. If they clash only at `?` against `?`, or "
+        "a size is 0, MLIR refuses, and you may choose.",
+        bounds="pairs of types of rank 0 to 5, in both directions, with sizes and strides that are 0, 1, small, large "
+        "or `?`, negative strides, offsets, and the identity layout",
         hints=(
             "The question is whether one view could have both types. Does it matter which of them is called `a`?",
             "One line looks at `a` and not at `b`. If `b` says that a size is 1, what is that size in a view that has "

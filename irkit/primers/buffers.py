@@ -7,10 +7,10 @@ from itertools import product
 from irkit.dialects.linalg import FillOp
 from irkit.ir import Operation, Value, commas, parse
 from irkit.judge.exercise import Exercise
+from irkit.judge.exercise.guard import BOOLEAN
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
 from irkit.passes.buffers.module_analysis import ModuleAnalysis
-from irkit.primers.returns import BOOLEAN
 
 T = "tensor<4xf32>"
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from irkit.ir import DYNAMIC, Dim, Shape
 from irkit.judge.exercise import Exercise
-from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.guard import BOOLEAN, Returns
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
-from irkit.primers.returns import BOOLEAN
 
 SAFE = Question(
     "This function verifies. What happens when it is called with five elements?",

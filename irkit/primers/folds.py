@@ -6,11 +6,11 @@ from itertools import product
 from irkit.dialects.tensor import CastOp, are_cast_compatible
 from irkit.ir import ModuleOp, Operation, TensorType, parse, parse_type
 from irkit.judge.exercise import Exercise, rule_exercise
+from irkit.judge.exercise.guard import BOOLEAN
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
 from irkit.passes import greedy, tensor_folds
 from irkit.passes.trace import label
-from irkit.primers.returns import BOOLEAN
 
 OUTS = Question(
     "`%zeros` holds three zeros and `%x` is 7. What does this function return?",

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from irkit.judge.exercise import Exercise
-from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise.guard import INTEGER, Returns
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
-from irkit.primers.returns import INTEGER
 
 Numbers = tuple[int, ...]
 

@@ -1,0 +1,162 @@
+"""Stopping a function that runs away. It takes no signal and no thread, since a browser's Python has neither."""
+
+import io
+import linecache
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+# Each limit is on one call.
+MAX_STEPS = 200_000  # A count, unlike a clock, gives the same verdict on every machine.
+MAX_SECONDS = 5  # For a few steps that each take long.
+MAX_BYTES = 64 * 2**20
+MAX_PRINTED = 100_000  # Characters.
+
+LIBRARIES = {"irkit", "numpy", "IPython", "ipykernel", *sys.stdlib_module_names} - {"__main__"}
+Place = tuple[str, int]
+
+
+class Stop(BaseException):
+    """Ends the watched function. Not an Exception, so that the learner's `except Exception` lets it through."""
+
+    def __init__(self, watch: "Watch") -> None:
+        self.watch = watch
+
+    def __del__(self) -> None:
+        """Python drops a tracer that raises. If a bare `except:` has swallowed this, the tracer must come back."""
+        self.watch.resume()
+
+
+class Printed(io.TextIOBase):
+    """Stands in for standard output, and keeps no more than the limit."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.length = 0
+
+    def write(self, text: str) -> int:
+        if self.length < MAX_PRINTED:
+            self.parts.append(text[:MAX_PRINTED])
+        self.length += len(text)
+        return len(text)
+
+
+@contextmanager
+def _bounded_allocations() -> Iterator[None]:
+    """Have Linux refuse one huge allocation, such as `[0] * 10**9`. A browser does so by itself."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    old = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    data_pages = int(Path("/proc/self/statm").read_bytes().split()[5])
+    ceiling = data_pages * resource.getpagesize() + 8 * MAX_BYTES
+    resource.setrlimit(resource.RLIMIT_DATA, (ceiling if soft == resource.RLIM_INFINITY else min(ceiling, soft), hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, old)
+
+
+class Watch:
+    """Follows one call, step by step. `is_spoiled` is asked before each line, and may stop the call too."""
+
+    def __init__(self, is_spoiled: Callable[[], object] | None = None) -> None:
+        self.is_spoiled = is_spoiled
+        self.printed = Printed()
+        self.excess: str | None = None  # The limit that was passed, as in "Your function ...".
+        self.kept_bytes = 0  # What the call allocated and did not free.
+        self.first: FrameType | None = None  # The frame of the function itself.
+        self.place: Place | None = None
+        self._loop_head: tuple[bool, Place] | None = None
+        self._steps = 0
+        self._running = self._stopping = False
+
+    @property
+    def line(self) -> str | None:
+        return self.place and f"line {self.place[1]}: {linecache.getline(*self.place).strip()}".removesuffix(": ")
+
+    def call(self, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        """What the function returns, or None if it was stopped."""
+        outer_tracer, was_measuring = sys.gettrace(), tracemalloc.is_tracing()
+        with redirect_stdout(self.printed), redirect_stderr(self.printed), _bounded_allocations():
+            tracemalloc.start()
+            self._deadline, self._bytes_before = time.monotonic() + MAX_SECONDS, tracemalloc.get_traced_memory()[0]
+            try:
+                self._running = True
+                sys.settrace(self._enter)
+                return function(*arguments, **keywords)
+            except Stop:
+                return None
+            finally:
+                self._running = False
+                sys.settrace(outer_tracer)
+                self.kept_bytes = tracemalloc.get_traced_memory()[0] - self._bytes_before
+                if not was_measuring:
+                    tracemalloc.stop()
+
+    def resume(self) -> None:
+        frame: FrameType | None = sys._getframe()
+        if self._running:
+            sys.settrace(self._enter)
+        while self._running and frame:
+            if self._is_the_learners(frame):
+                frame.f_trace, frame.f_trace_opcodes = self._step, True
+            frame = None if frame is self.first else frame.f_back
+
+    def _is_the_learners(self, frame: FrameType) -> bool:
+        assert self.first
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        return frame.f_globals is self.first.f_globals or package not in LIBRARIES
+
+    def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.first = self.first or frame
+        if self._is_the_learners(frame):
+            # `while True: pass` never starts a new line. Python 3.12 on needs the tracer set before the flag.
+            frame.f_trace, frame.f_trace_opcodes = self._step, True
+            return self._step
+        self._steps += 1  # A call into a library is one step, unless it is the library that goes round and round.
+        if self._steps > 2 * MAX_STEPS and frame.f_globals is not globals():
+            self._stop_at_the_loop()
+        return None
+
+    def _step(self, frame: FrameType, event: str, argument: object) -> Any:
+        self._steps += 1
+        if self._stopping:
+            raise Stop(self)
+        if event == "line" and self.is_spoiled and self.is_spoiled():
+            self._stop(None)
+        if event != "opcode" or self._steps % 16 == 0:
+            self._check_resources()
+        if event == "line":
+            self.place = frame.f_code.co_filename, frame.f_lineno
+        if self._steps > MAX_STEPS // 2 and frame.f_lineno:
+            here = frame is not self.first, (frame.f_code.co_filename, frame.f_lineno)
+            self._loop_head = min(self._loop_head or here, here)
+            if self._steps > MAX_STEPS:
+                self._stop_at_the_loop()
+        return self._step
+
+    def _check_resources(self) -> None:
+        if tracemalloc.get_traced_memory()[0] - self._bytes_before > MAX_BYTES:
+            self._stop(f"took more than {MAX_BYTES >> 20} MB of memory. Does something grow without end?")
+        if self.printed.length > MAX_PRINTED:
+            self._stop(f"printed more than {MAX_PRINTED:,} characters. Does a loop around this line ever end?")
+        if time.monotonic() > self._deadline:
+            self._stop(f"was still running after {MAX_SECONDS} seconds. Does a loop around this line ever end?")
+
+    def _stop_at_the_loop(self) -> None:
+        """The line to show is the topmost that ran lately: the head of the outermost loop."""
+        if self._loop_head and not self._stopping:
+            self.place = self._loop_head[1]
+        self._stop(f"was still running after {MAX_STEPS:,} steps. Does this loop ever end?")
+
+    def _stop(self, excess: str | None) -> None:
+        self.excess, self._stopping = self.excess or excess, True
+        raise Stop(self)
