@@ -1,7 +1,7 @@
 """The stride of a size-1 dimension is ignored, but only when the source has the size 1."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations, product
+from itertools import combinations, combinations_with_replacement, product
 from typing import Any
 
 from irkit.bugs.bug import Bug
@@ -45,6 +45,7 @@ def program(a: BaseMemRefType, b: BaseMemRefType) -> str:
 
 
 LARGE = 1000
+OFFSETS: tuple[Dim, ...] = (5, DYNAMIC)
 # One dimension of two types, each as a size and a stride.
 CLASHES: list[tuple[tuple[Dim, Dim], tuple[Dim, Dim]]] = [
     ((1, 3), (DYNAMIC, 5)),
@@ -65,18 +66,18 @@ def _pairs() -> Iterator[tuple[MemRefType, MemRefType]]:
         dense = dict.fromkeys(MemRefType(type.shape, f32) for type in types)
         return combinations([*types, *dense], 2)
 
-    sizes = (1, DYNAMIC, 2)
+    sizes: tuple[Dim, ...] = (1, DYNAMIC, 2)
     yield _strided(), MemRefType((), f32)
     yield from among(product((*sizes, 3, 4, 0, LARGE), (1, 2, DYNAMIC, 3, 0, -1, LARGE, LARGE + 1)))
     yield from among(product(sizes, (4, 8, DYNAMIC)), product(sizes, (1, 2, DYNAMIC)))
     yield _strided((2, 4), (2, 1)), _strided((2, 1), (2, 4))  # The same strides, in another order.
     yield from product([_strided((1, 8), (3, 1)), _strided((2, 8), (3, 1))], [DEFAULTS["b"], _strided((1, 3), (3, 1))])
     yield _strided((3, 2), (1, 5)), _strided((3, 2), (DYNAMIC, 1))
-    for offsets in ((5, 5), (5, DYNAMIC), (DYNAMIC, DYNAMIC)):
+    for offsets in combinations_with_replacement(OFFSETS, 2):
         for size, stride in product(sizes, (1, 2)):
             yield _strided((size, 1), offset=offsets[0]), _strided((DYNAMIC, stride), offset=offsets[1])
     for rank in (3, 4, 5):
-        plain = [(2, 10**dim) for dim in reversed(range(rank))]
+        plain: list[tuple[Dim, Dim]] = [(2, 10**dim) for dim in reversed(range(rank))]
         for dims, (one, other) in product(combinations(range(rank), 2), product(CLASHES, repeat=2)):
             a, b = list(plain), list(plain)
             (a[dims[0]], b[dims[0]]), (a[dims[1]], b[dims[1]]) = one, other

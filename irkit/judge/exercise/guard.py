@@ -61,7 +61,7 @@ class Guard:
         self.arguments = arguments
         scene = Scene(arguments[0]) if arguments and isinstance(arguments[0], Operation | Value) else None
         may_edit = any(isinstance(argument, Rewriter) for argument in arguments)
-        is_spoiled = scene and (scene.damage if may_edit else scene.has_changed)
+        is_spoiled = None if scene is None else scene.damage if may_edit else scene.has_changed
         watch = Watch(is_spoiled if self.watch_every_line else None)
         try:
             self.result = watch.call(self.function, *arguments, **keywords)

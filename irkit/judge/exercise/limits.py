@@ -113,7 +113,8 @@ class Watch:
     def _is_the_learners(self, frame: FrameType) -> bool:
         assert self.first
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        return frame.f_globals is self.first.f_globals or package not in LIBRARIES
+        in_library = package in LIBRARIES or package.startswith("namedtuple_")
+        return frame.f_globals is self.first.f_globals or not in_library
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         self.first = self.first or frame
