@@ -7,10 +7,10 @@ dependencies:
   - python=3.12 # Binder reads only an exact version.
   - beautifulsoup4>=4.13
   - ipywidgets>=8.1
-  - jupyterlab>=4.2
+  - jupyterlab>=4.3
   - matplotlib-base>=3.8
   - ml_dtypes>=0.5
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.6
   - numpy>=2.0
   - pygraphviz>=2 # Unpinned, conda can choose 1.14.
   - python-graphviz>=0.20

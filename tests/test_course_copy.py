@@ -3,13 +3,14 @@
 import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_output
 
-from irkit.cli.lab import split_folder
+from irkit.cli.lab import split_folder, with_defaults
 from irkit.cli.main import main
 from irkit.course import lessons
 
@@ -107,7 +108,7 @@ def interrupt(monkeypatch, function, call):
     monkeypatch.setattr(os, function, interrupted)
 
 
-@pytest.mark.parametrize("function", ["fsync", "replace"])
+@pytest.mark.parametrize("function", ["fsync", "link"])
 @pytest.mark.parametrize("call", [1, 2, 3])
 def test_an_interrupted_copy_is_finished_by_the_next_run(tmp_path, monkeypatch, function, call):
     main(["lab", str(tmp_path / "whole"), "--copy-only"])
@@ -117,12 +118,88 @@ def test_an_interrupted_copy_is_finished_by_the_next_run(tmp_path, monkeypatch, 
     assert contents(tmp_path / "irkit-course") == contents(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("function", ["fsync", "rename", "replace"])
+@pytest.mark.parametrize("function", ["fsync", "replace", "link"])
 def test_an_interrupted_reset_loses_nothing(mine, monkeypatch, function):
     before = contents(mine)
     interrupt(monkeypatch, function, 1)
     assert main(["reset", "04"]) == 130
     assert sorted(contents(mine).values()) == sorted(before.values())
+
+
+def before_first(monkeypatch, function, action):
+    """Let something else happen just before the first call of a function of `os`."""
+    real = getattr(os, function)
+
+    def delayed(*args):
+        monkeypatch.setattr(os, function, real)
+        action()
+        return real(*args)
+
+    monkeypatch.setattr(os, function, delayed)
+
+
+@pytest.mark.parametrize("function", ["fsync", "replace", "link"])
+@pytest.mark.parametrize("rival", [["reset", "04"], ["lab", "--copy-only"]])
+def test_a_command_in_the_middle_of_a_reset_loses_nothing(mine, monkeypatch, function, rival):
+    work = (mine / BUG).read_bytes()
+    before_first(monkeypatch, function, lambda: main(rival))
+    assert main(["reset", "04"]) == 0
+    assert work in contents(mine).values()
+    assert b"first = 1" in (mine / BUG).read_bytes()
+
+
+@pytest.mark.parametrize("command", [["reset", "04"], ["lab", "--copy-only"]])
+def test_a_save_in_the_middle_of_a_command_is_kept(mine, monkeypatch, command):
+    (mine / BUG).unlink()
+    before_first(monkeypatch, "link", lambda: (mine / BUG).write_bytes(b"just saved"))
+    assert main(command) == 0
+    assert b"just saved" in contents(mine).values()
+
+
+def test_racing_resets_lose_nothing(mine, source):
+    with ThreadPoolExecutor(4) as pool:
+        for number in range(25):
+            (mine / BUG).write_text(f"work {number}")
+            list(pool.map(lessons.reset, [source / BUG] * 4, [mine] * 4))
+    assert {f"work {number}".encode() for number in range(25)} <= set(contents(mine).values())
+
+
+def test_a_file_system_without_links(mine, monkeypatch):
+    work = (mine / BUG).read_bytes()
+    monkeypatch.delattr(os, "link")
+    assert main(["reset", "04"]) == 0
+    assert (mine / "04_bug.old-1.ipynb").read_bytes() == work
+    assert b"first = 1" in (mine / BUG).read_bytes()
+
+
+def test_the_next_run_clears_up_after_a_killed_one(tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/.irkit-0123456789abcdef.tmp").write_text("half")
+    assert main(["lab", str(tmp_path / "work"), "--copy-only"]) == 0
+    assert set(contents(tmp_path / "work")) == {".gitignore", START, BUG}
+
+
+def test_data_files_reach_an_existing_folder_and_are_reset_with_their_lesson(mine, source, write_notebook):
+    write_notebook(source / "14_real.ipynb", "build('plugin/Rule.cpp')")
+    (source / "plugin/__pycache__").mkdir(parents=True)
+    for name in ("plugin/Rule.cpp", "plugin/__pycache__/a.pyc", "plugin/.hidden", "other.bin"):
+        (source / name).write_bytes(b"\xff original")
+    assert main(["lab", "--copy-only"]) == 0
+    assert contents(mine / "plugin") == {"Rule.cpp": b"\xff original"}
+    for name in ("plugin/Rule.cpp", "other.bin"):
+        (mine / name).write_bytes(b"edited")
+    assert main(["lab", "--copy-only"]) == main(["reset", "14"]) == main(["reset", "14"]) == 0
+    assert contents(mine / "plugin") == {"Rule.cpp": b"\xff original", "Rule.old-1.cpp": b"edited"}
+    assert (mine / "other.bin").read_bytes() == b"edited"
+    assert main(["reset", "other.bin"]) == 0
+    assert (mine / "other.old-1.bin").read_bytes() == b"edited"
+
+
+@pytest.mark.parametrize("command", [["lab", "--copy-only"], ["reset", "04"], ["export"], ["progress"]])
+def test_a_loop_of_links_for_a_folder(command, capsys):
+    Path("loop").symlink_to("loop")
+    assert main([*command, "loop"]) == 1
+    assert "loop" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -148,14 +225,16 @@ def test_a_folder_in_use_gets_only_lessons(tmp_path):
         (["lab", "notebooks"], "holds irkit's own files"),
         (["lab", "."], "holds irkit's own files"),
         (["reset", "04", "notebooks"], "holds irkit's own files"),
-        (["lab", f"notebooks/{BUG}"], f"{BUG}: it is not a folder"),
-        (["lab", f"notebooks/{BUG}/below"], "cannot write to"),
+        (["lab", "notebooks/below"], "holds irkit's own files"),
+        (["lab", "a file"], "a file: it is not a folder"),
+        (["lab", "a file/below"], "cannot write to"),
         (["reset", "99"], "no lesson is called '99'. There are: 00_start_here, 04_bug"),
         (["reset", ""], "no lesson is called ''"),
         (["reset", "04", "nowhere"], "no copy of the course in nowhere"),
     ],
 )
 def test_refusals(words, complaint, source, capsys):
+    Path("a file").touch()
     before = contents(source)
     assert main(words) == 1
     assert complaint in capsys.readouterr().err
@@ -175,3 +254,11 @@ def test_refusals(words, complaint, source, capsys):
 def test_dir_is_told_from_jupyterlabs_options(words, folder, options):
     found, rest = split_folder(words.split())
     assert (found.name, rest) == (folder, options.split())
+
+
+def test_the_browser_is_sent_to_an_address_unless_the_learner_says_otherwise():
+    def redirects(*options):
+        return [word for word in with_defaults(Path("work"), list(options)) if "use_redirect_file" in word]
+
+    assert redirects() == ["--ServerApp.use_redirect_file=False"]
+    assert redirects("--ServerApp.use_redirect_file=True") == ["--ServerApp.use_redirect_file=True"]

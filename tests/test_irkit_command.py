@@ -1,6 +1,7 @@
 """What every `irkit` subcommand gets from main."""
 
 import argparse
+import importlib
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from importlib.metadata import version
 
 import pytest
 
-from irkit.cli import doctor
+from irkit.cli import doctor, opt
 from irkit.cli.main import COMMANDS, main, parse
 
 MAIN = "import sys; from irkit.cli.main import main; status = main()"
@@ -62,8 +63,48 @@ def test_closed_pipe():
     assert "BrokenPipeError" not in done.stderr
 
 
-def test_start_up_loads_nothing_heavy():
-    script = f"{MAIN}; import irkit.cli.lab, irkit.cli.export, irkit.cli.doctor; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script, "--version"], text=True).split()
-    assert "irkit.cli.lab" in loaded
-    assert not {"numpy", "matplotlib", "ipywidgets", "jupyterlab", "nbconvert"} & set(loaded)
+def fail_with(error):
+    def fail(*_):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_an_internal_error_has_a_status_of_its_own(command, monkeypatch, capsys):
+    monkeypatch.setattr(importlib.import_module(f"irkit.cli.{command}"), "add_arguments", fail_with(KeyError("x")))
+    assert main([command]) == 70
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("irkit: internal error: KeyError('x') in fail (test_irkit_command.py:")
+
+
+def test_an_internal_error_of_irkit_opt(monkeypatch):
+    monkeypatch.setattr(opt, "parse_flags", fail_with(RecursionError()))
+    assert opt.main([]) == 70
+
+
+@pytest.mark.parametrize(("command", "status"), [("check", 2), ("hunt", 2), ("export", 1)])
+def test_a_full_disk_is_no_counterexample(command, status, monkeypatch):
+    monkeypatch.setattr(importlib.import_module(f"irkit.cli.{command}"), "add_arguments", fail_with(OSError("full")))
+    assert main([command]) == status
+
+
+def test_a_read_only_output_is_left_alone(tmp_path, capsys):
+    program, output = tmp_path / "in.mlir", tmp_path / "out.mlir"
+    program.write_text("module {}")
+    output.write_text("precious")
+    output.chmod(0o444)
+    assert opt.main([str(program), "-o", str(output)]) == 1
+    assert capsys.readouterr().err == f"irkit-opt: error: {output}: the file is read-only\n"
+    assert output.read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    "words", [["--version"], ["lab", ".", "--copy-only"], ["reset", "04", "."], ["progress", "."]], ids=" ".join
+)
+def test_a_command_loads_only_what_it_uses(words, tmp_path):
+    assert main(["lab", str(tmp_path), "--copy-only"]) == 0
+    script = f"{MAIN}; print(*sys.modules); sys.exit(status)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script, *words], text=True, cwd=tmp_path).split())
+    assert not {"numpy", "matplotlib", "ipywidgets", "jupyterlab", "nbconvert", "nbformat", "irkit.passes"} & loaded
+    assert {name for name in COMMANDS if f"irkit.cli.{name}" in loaded} <= {words[0]}

@@ -1,13 +1,16 @@
 """Reading a program from a file, writing a result to one, and ending a command cleanly."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
 
-from irkit.ir import Source
+from irkit.ir import Diagnostic, Source
 from irkit.ir.limits import MAX_FILE_BYTES
 from irkit.ir.syntax.decoding import decode
 from irkit.support.whole_files import write_whole
+
+INTERNAL_ERROR = 70  # EX_SOFTWARE, which no command uses for an answer.
 
 
 def read_source(path: str) -> Source:
@@ -31,11 +34,13 @@ def write_text(path: str, text: str) -> None:
             raise OSError(error.errno, error.strerror, path) from None
 
 
-def run_command(name: str, command: Callable[[], int]) -> int:
-    """The command's exit status. What the outside world does to it becomes one line, never a traceback."""
+def run_command(name: str, command: Callable[[], int], failure: int = 1) -> int:
+    """The command's exit status, or `failure` if the outside world stops it. An error is one line, not a traceback."""
     if sys.stdout is None:
         print(f"{name}: error: standard output is closed", file=sys.stderr)
-        return 1
+        return failure
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may hold what the terminal cannot show.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             return command()
@@ -51,4 +56,18 @@ def run_command(name: str, command: Callable[[], int]) -> int:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         print(f"{name}: error: {cause}", file=sys.stderr)
-        return 1
+        return failure
+    except Diagnostic as error:
+        print(error if error.location else f"{name}: {error}", file=sys.stderr)
+        return failure
+    except Exception as error:
+        print(f"{name}: internal error: {describe(error)}. This is a fault in irkit.", file=sys.stderr)
+        return INTERNAL_ERROR
+
+
+def describe(error: Exception) -> str:
+    """What was raised and where, which is enough for a report."""
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"{error!r} in {frame.name} ({os.path.basename(frame.filename)}:{frame.lineno})"

@@ -27,6 +27,19 @@ def split_folder(words: list[str]) -> tuple[Path, list[str]]:
     return lessons.default_folder(), words
 
 
+def with_defaults(folder: Path, options: list[str]) -> list[str]:
+    """JupyterLab refuses an option that is given twice, so the learner's own takes the place of ours."""
+    defaults = {
+        "--ServerApp.root_dir": folder,
+        "--LabApp.default_url": f"/lab/tree/{lessons.originals()[0].name}",
+        # That file lies in a hidden folder, which a browser in a snap or a flatpak may not read.
+        "--ServerApp.use_redirect_file": False,
+        "--ServerApp.contents_manager_class": "irkit.course.reopening.ContentsManager",
+    }
+    given = {option.partition("=")[0] for option in options}
+    return [*(f"{name}={value}" for name, value in defaults.items() if name not in given), *options]
+
+
 def run(args: argparse.Namespace) -> int:
     folder, options = split_folder(args.rest)
     folder = folder.absolute()
@@ -38,6 +51,5 @@ def run(args: argparse.Namespace) -> int:
         from jupyterlab.labapp import LabApp
 
         print("Starting JupyterLab. Press Ctrl-C twice to stop it.", flush=True)
-        start = f"--LabApp.default_url=/lab/tree/{lessons.originals()[0].name}"
-        LabApp.launch_instance([f"--ServerApp.root_dir={folder}", start, *options])  # type: ignore[no-untyped-call]
+        LabApp.launch_instance(with_defaults(folder, options))  # type: ignore[no-untyped-call]
     return 0

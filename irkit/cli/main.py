@@ -2,7 +2,7 @@
 
 A subcommand is a module beside this one with `add_arguments(parser)` and `run(args) -> int`. Only the chosen one is
 imported. One that calls `parser.set_defaults(rest=[])` finds in `args.rest` the words that it does not know and all
-that follow `--`. An OSError is shown as one line.
+that follow `--`. Whatever it raises is shown as one line.
 """
 
 import argparse
@@ -15,10 +15,13 @@ COMMANDS = {
     "lab": "copy the lessons to a folder of your own and open them in JupyterLab",
     "reset": "bring a fresh copy of a lesson, and keep the old one beside it",
     "doctor": "try the kernel, graph layout, plots and widgets, and say how to fix what fails",
+    "progress": "show which exercises have passed, for one learner or a class",
     "export": "write the course as static HTML",
     "check": "look for an input on which a rewritten program differs from the original",
     "hunt": "feed random programs to irkit-opt or mlir-opt, and shrink those that it breaks",
 }
+# These end with status 1 when they fail. For the rest 1 is an answer, such as "counterexample", so they fail with 2.
+COURSE_COMMANDS = ("lab", "reset", "doctor", "progress", "export")
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
@@ -53,4 +56,5 @@ def dispatch(words: list[str]) -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
-    return run_command("irkit", lambda: dispatch(sys.argv[1:] if argv is None else argv))
+    words = sys.argv[1:] if argv is None else argv
+    return run_command("irkit", lambda: dispatch(words), failure=1 if words and words[0] in COURSE_COMMANDS else 2)

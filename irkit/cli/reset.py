@@ -7,7 +7,7 @@ from irkit.course import lessons
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("lesson", metavar="LESSON", help="its number or name, such as 04")
+    parser.add_argument("lesson", metavar="LESSON", help="its number or name, such as 04, or the name of a data file")
     parser.add_argument(
         "folder",
         metavar="DIR",
@@ -18,10 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    original = lessons.find(args.lesson)
-    folder = args.folder or (Path.cwd() if Path(original.name).exists() else lessons.default_folder())
-    kept = lessons.reset(original, folder)
-    print(f"{folder / original.name} is fresh.")
-    if kept:
-        print(f"Your work is in {kept.name}. If the lesson is open in JupyterLab, close it without saving.")
+    chosen = lessons.find(args.lesson)
+    folder = args.folder or (Path.cwd() if Path(lessons.name_of(chosen)).exists() else lessons.default_folder())
+    for original in (chosen, *lessons.stale_data(chosen, folder)):
+        kept = lessons.reset(original, folder)
+        print(f"{folder / lessons.name_of(original)} is fresh.")
+        if kept:
+            print(f"Your work is in {kept.name}. If the file is open in JupyterLab, close it without saving.")
     return 0

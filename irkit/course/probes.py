@@ -26,17 +26,20 @@ def kernel() -> None:
         sys.exit(f"{name} cannot import irkit: {reply['evalue']}")
 
 
+def drawing() -> None:
+    """Draw a graph as the lessons do, with whichever Graphviz this Python has."""
+    from irkit.draw import show_graph
+
+    if "<svg" not in show_graph("func.func @same(%x: f32) -> f32 { return %x : f32 }").html:
+        raise RuntimeError("a graph came out without its picture")
+
+
 def layout() -> None:
-    import graphviz
     import pygraphviz
 
     if int(pygraphviz.__version__.split(".")[0]) < 2:
         sys.exit(f"pygraphviz is {pygraphviz.__version__}, and irkit needs 2 or later")
-    graph = graphviz.Digraph()
-    graph.node("cast", "<<b>tensor.cast</b>>")
-    graph.edge("cast", "return")
-    if b">tensor.cast</text>" not in pygraphviz.AGraph(graph.source).draw(format="svg", prog="dot"):
-        sys.exit("Graphviz drew a graph without its labels")
+    drawing()
 
 
 def plots() -> None:
