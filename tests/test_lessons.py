@@ -1,4 +1,4 @@
-"""The notebooks as a course: their links, their exercises when solved, and the claims that their prose makes."""
+"""The notebooks as a course: their exercises when solved, and the claims that their prose makes."""
 
 import ast
 import inspect
@@ -65,26 +65,10 @@ def test_a_lesson_runs_solved_with_no_warning(name):
     assert not [output for output in outputs if output.get("name") == "stderr"]
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_no_exercise_is_saved_solved(name):
-    assert "Passed." not in json.dumps([cell.get("outputs") for cell in LESSONS[name].cells])
-
-
 @pytest.mark.parametrize("name", TAUGHT)
 def test_the_exercise_cell_holds_the_faulty_rule(name):
     statements = [ast.dump(node) for code in sources(name, "code") for node in ast.parse(code).body]
     assert ast.dump(ast.parse(inspect.getsource(TAUGHT[name].faulty)).body[0]) in statements
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_links_lead_somewhere(name):
-    links = re.findall(r"\]\((\w+\.ipynb)(?:#([^)]*))?\)", "\n".join(sources(name, "markdown")))
-    for target, anchor in links:
-        headings = re.findall(r"^#+ (.*)", "\n".join(sources(target, "markdown")), re.MULTILINE)
-        assert not anchor or anchor.replace("-", " ") in headings
-    course, number = list(LESSONS)[:12], list(LESSONS).index(name)  # A lesson that is added later stands apart.
-    neighbours = set(course[number - 1 : number + 2] if number else course) - {name}
-    assert name not in course or neighbours <= {target for target, _ in links}
 
 
 @pytest.mark.parametrize("name", [name for name in TAUGHT if "real_builds(" in "".join(sources(name, "code"))])

@@ -6,6 +6,7 @@ The same sources give the same bytes. A notebook with a cell that raises is left
 import argparse
 import base64
 import hashlib
+import html
 import io
 import shutil
 import sys
@@ -23,6 +24,9 @@ KERNEL = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+ANSWER = "answer"  # The tag of a cell whose output answers the question above it.
+MARKUP = """node => [...node.querySelectorAll(".irkit:not(.irkit .irkit)")]
+    .filter(part => part.checkVisibility()).map(part => part.outerHTML).join("")"""
 
 
 def needs_picture(data: dict) -> bool:
@@ -45,12 +49,31 @@ def saved_output(lab: Lab, cell: int, index: int, output: dict) -> nbformat.Note
     if needs_picture(data):
         # The picture takes the live form's place. Left beside it, JupyterLab would prefer HTML with its SVG stripped,
         # and in a trusted notebook a widget's view, which then reads "model not found".
-        picture = shrink(lab.output(cell, index).screenshot(animations="disabled"))
-        output |= {"data": {"image/png": picture, "text/plain": data.get("text/plain", "")}, "metadata": {}}
+        element = lab.output(cell, index)
+        picture = shrink(element.screenshot(animations="disabled"))
+        output["data"] = {"image/png": picture, "text/plain": data.get("text/plain", "")}
+        # JupyterLab ignores this. The static pages show it, since real text can be read on a phone.
+        output["metadata"] = {"irkit": {"html": element.evaluate(MARKUP), "widget": WIDGET in data}}
     if output["output_type"] == "error":
         # The frames name this machine's paths.
         output["traceback"] = [f"{output['ename']}: {output['evalue']}"]
     return nbformat.from_dict(output)
+
+
+def fold_away(output: nbformat.NotebookNode) -> None:
+    """Put an answer behind a click, so that a reader of the saved lesson meets the question first."""
+
+    def folded(body: str) -> str:
+        return f"<details><summary>The saved output. Answer the question before you open it.</summary>{body}</details>"
+
+    text = output.data["text/plain"]
+    if picture := output.data.get("image/png"):
+        body = f'<img src="data:image/png;base64,{picture}" alt="{html.escape(text)}">'
+    else:
+        body = output.data.get("text/html", f"<pre>{html.escape(text)}</pre>")
+    output.data = {"text/html": folded(body), "text/plain": text}
+    if kept := output.metadata.get("irkit"):
+        kept["html"] = folded(kept["html"])
 
 
 def name_cells(notebook: nbformat.NotebookNode) -> None:
@@ -79,6 +102,9 @@ def refresh(lab: Lab, path: Path) -> list[str]:
         if cell.cell_type == "code":
             cell.execution_count = ran["execution_count"]
             cell.outputs = [saved_output(lab, number, index, output) for index, output in enumerate(ran["outputs"])]
+            if ANSWER in cell.metadata.get("tags", []):
+                for output in cell.outputs:
+                    fold_away(output)
     notebook.metadata.pop("widgets", None)
     notebook.metadata.update(KERNEL)
     notebook.nbformat_minor = 5
