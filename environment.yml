@@ -7,7 +7,7 @@ dependencies:
   - python=3.12 # Binder reads only an exact version.
   - beautifulsoup4>=4.13
   - ipywidgets>=8.1
-  - jupyterlab>=4.3
+  - jupyterlab>=4.3.3
   - matplotlib-base>=3.8
   - ml_dtypes>=0.5
   - nbconvert-core>=7.16.6
