@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from urllib.parse import unquote, urlsplit
 
 import nbformat
@@ -11,7 +12,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 
 from irkit.cli.main import main
-from irkit.course import lessons
+from irkit.course import lessons, sheet
+from irkit.course.site import export
+from irkit.widgets.questions import staged
 
 HOSTILE = """</title><script>alert("x")</script> ' \\ $a$ &amp;"""
 
@@ -112,7 +115,97 @@ def test_in_chromium(site, browser):
     assert complaints == []
 
 
-def test_the_real_course_has_no_dead_link(tmp_path):
-    assert main(["export", str(tmp_path)]) == 0
-    assert {path.stem for path in tmp_path.iterdir()} == {"index"} | {path.stem for path in lessons.originals()}
-    assert dead_links(tmp_path) == []
+def read(path):
+    return BeautifulSoup(path.read_bytes(), "html.parser")
+
+
+def test_a_linked_data_file_gets_a_page(site, write_notebook):
+    (lessons.SOURCE / "plugin").mkdir()
+    (lessons.SOURCE / "plugin/Rule.cpp").write_text(f"// {HOSTILE}")
+    write_notebook(lessons.SOURCE / "02_cpp.ipynb", new_markdown_cell("[the rule](plugin/Rule.cpp)"))
+    export(site)
+    assert dead_links(site) == []
+    assert read(site / "plugin-Rule.cpp.html").select_one(".code pre").text.strip() == f"// {HOSTILE}"
+
+
+def test_each_page_links_to_its_live_lesson(site):
+    assert "live lesson" not in read(site / "01_next.html").text
+    export(site, live="live/?path={}")
+    assert read(site / "01_next.html").select_one("a[href='live/?path=01_next.ipynb']")
+    assert read(site / "index.html").select_one("a[href='live/?path=00_start.ipynb']")
+
+
+@pytest.fixture
+def phone(browser):
+    with browser.new_page(viewport={"width": 390, "height": 844}) as page:
+        yield page
+
+
+def visit(page, path):
+    page.goto(path.as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(one => { one.open = true; })")
+
+
+def test_on_a_phone(site, phone, write_notebook):
+    picture = nbformat.read(lessons.SOURCE / "00_start.ipynb", as_version=4).cells[-1].outputs[0].data
+    del picture["application/vnd.jupyter.widget-view+json"]
+    saved = {"irkit": {"html": "<div class='irkit'>You are ready.</div>", "widget": True}}
+    hints = staged(["a hint"] * 6, "solution " * 20, "why")._repr_html_()
+    outputs = [new_output("display_data", picture, metadata=saved), new_output("display_data", {"text/html": hints})]
+    blocks = new_markdown_cell("```diff\n-old\n+new\n```\n\n```sh\nirkit lab\n```\n\n```text\nplain\n```")
+    write_notebook(lessons.SOURCE / "02_phone.ipynb", blocks, new_code_cell("long " * 40, outputs=outputs))
+    visit(phone, export(site).with_name("02_phone.html"))
+
+    assert re.match(r"A still picture of a widget.*\s+You are ready", phone.locator("figure").inner_text())
+    assert phone.locator("figure img").bounding_box()["width"] == 1200
+    solution = phone.locator(".irkit pre").bounding_box()
+    assert solution["width"] > 340 and solution["height"] < 40
+    assert phone.locator(".jp-InputArea-editor .highlight").evaluate("code => (code.scrollLeft = 50, code.scrollLeft)")
+    parts = (".diff .gd", ".diff .gi", ".sh .highlight", ".text .highlight")
+    assert len({phone.locator(one).evaluate("one => getComputedStyle(one).backgroundColor") for one in parts}) == 4
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return export(tmp_path_factory.mktemp("course")).parent
+
+
+def test_the_real_course_has_no_dead_link(course):
+    assert {path.stem for path in course.iterdir()} >= {"index", "sheet", *(path.stem for path in lessons.originals())}
+    assert dead_links(course) == []
+
+
+# Text that is under 11 pixels high, or that lies past the edge of the screen with no way to scroll to it.
+UNREADABLE = """() => [...document.querySelectorAll("main *")].filter(node => {
+    const hasText = [...node.childNodes].some(child => child.nodeType === Node.TEXT_NODE && child.data.trim());
+    if (!node.checkVisibility() || !(hasText || node.naturalWidth)) return false;
+    const scale = node.getScreenCTM?.().a ?? 1;
+    if (hasText && parseFloat(getComputedStyle(node).fontSize) * scale < 10.9) return true;
+    if (node.naturalWidth && node.width < 0.45 * node.naturalWidth) return true;
+    for (let box = node; box.tagName !== "MAIN"; box = box.parentElement) {
+        if (getComputedStyle(box).overflowX === "auto") return box.getBoundingClientRect().right > 390;
+    }
+    return node.getBoundingClientRect().right > 390;
+}).map(node => node.outerHTML.slice(0, 80))"""
+
+
+def test_the_real_course_on_a_phone(course, phone):
+    for path in course.iterdir():
+        visit(phone, path)
+        assert phone.evaluate("document.documentElement.scrollWidth") == 390, path.name
+        assert phone.evaluate(UNREADABLE) == [], path.name
+
+
+def test_the_sheet_quotes_every_section_that_it_names():
+    notebooks = [nbformat.read(path, as_version=4) for path in lessons.originals()]
+    for sections in sheet.PARTS.values():
+        for heading, start in sections.items():
+            assert any(re.match(start, block) for block in sheet.blocks_under(heading, notebooks)), heading
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_sheet_is_one_page(course, phone, paper):
+    visit(phone, course / "sheet.html")
+    for words in ("It forgets nothing", "tensor<*xf32>", "strided<[", "Does it only forget?"):
+        assert words in phone.locator("main").inner_text()
+    assert len(re.findall(rb"/Type /Page\b", phone.pdf(format=paper))) == 1

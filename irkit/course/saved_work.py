@@ -44,10 +44,7 @@ class Task:
     lesson: str  # The notebook's file name.
     call: tuple[str, str]  # Such as ("judge", "bug.stretch").
     title: str
-
-    @property
-    def is_stretch(self) -> bool:
-        return self.call[1].endswith(".stretch")
+    is_stretch: bool
 
     def __str__(self) -> str:
         return f"{self.lesson.partition('_')[0]} {self.title}"
@@ -69,12 +66,15 @@ class Learner:
         return min(left, key=lambda task: task.is_stretch, default=None)
 
 
-def code_cells(notebook: Path) -> list[dict[str, Any]]:
-    return [cell for cell in json.loads(notebook.read_bytes())["cells"] if cell["cell_type"] == "code"]
+def cells(notebook: Path) -> list[dict[str, Any]]:
+    found = json.loads(notebook.read_bytes())["cells"]
+    if not isinstance(found, list):
+        raise ValueError("no list of cells")
+    return found
 
 
 def calls(cell: dict[str, Any]) -> list[re.Match[str]]:
-    return list(CALL.finditer("".join(cell["source"])))
+    return list(CALL.finditer("".join(cell["source"]))) if cell["cell_type"] == "code" else []
 
 
 def title_of(call: re.Match[str]) -> str:
@@ -88,9 +88,12 @@ def title_of(call: re.Match[str]) -> str:
 def course_tasks() -> list[Task]:
     tasks: dict[tuple[str, tuple[str, str]], Task] = {}
     for lesson in lessons.originals():
-        for cell in code_cells(lesson):
+        is_stretch = False
+        for cell in cells(lesson):
+            if cell["cell_type"] == "markdown":
+                is_stretch = "**Stretch" in "".join(cell["source"])
             for call in calls(cell):
-                task = Task(lesson.name, (call["verb"], call["subject"]), title_of(call))
+                task = Task(lesson.name, (call["verb"], call["subject"]), title_of(call), is_stretch)
                 tasks.setdefault((task.lesson, task.call), task)
     return list(tasks.values())
 
@@ -104,7 +107,7 @@ def verdicts(cell: dict[str, Any]) -> Iterator[Status]:
 def saved_statuses(notebook: Path) -> dict[tuple[str, str], Status]:
     """The best verdict that each call has in any cell."""
     best: dict[tuple[str, str], Status] = {}
-    for cell in code_cells(notebook):
+    for cell in filter(calls, cells(notebook)):
         found = list(verdicts(cell))
         if not found and any(output["output_type"] == "error" for output in cell["outputs"]):
             found = [Status.NOT_YET]

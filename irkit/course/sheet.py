@@ -6,7 +6,10 @@ from typing import Any
 # For each part of the sheet, the lessons' sections that it quotes, and how each quoted block begins.
 PARTS = {
     "The five laws": {"The five laws": r""},
-    "Types": {"A type is a set": r"\||The list of sizes", "A grid in a line": r"The \*\*stride|```|    |An offset"},
+    "Types": {
+        "A type is a set": r"\||The list of sizes",
+        "A grid in a line": r"The \*\*stride|MLIR's view|```|    |An offset",
+    },
     "Reviewing a cast fold": {"A checklist for reviewing a cast fold": r"\|"},
 }
 

@@ -28,7 +28,7 @@ class Renderer(IPythonRenderer):
 
 
 def markdown_to_html(source: str) -> str:
-    return MarkdownWithMath(renderer=Renderer(escape=False, embed_images=True, path=str(lessons.SOURCE))).render(source)
+    return MarkdownWithMath(renderer=Renderer(escape=False)).render(source)
 
 
 def title(notebook: Any, name: str) -> str:
