@@ -1,0 +1,1 @@
+"""The course in a browser tab: a JupyterLite site that holds its own Python, libraries and Graphviz."""

@@ -1,0 +1,29 @@
+// What follows from a kernel that lives and dies with its tab.
+const WIDGET = "application/vnd.jupyter.widget-view+json";
+const NOTE = "<p><b>Run this cell again to bring back its widget.</b> <i>Run &gt; Run All Cells</i> brings back all.</p>";
+
+/** A saved widget is a reference into a kernel that has gone, and would say "Loading widget..." for ever. */
+export function retireSavedWidgets(contents) {
+  const get = contents.get.bind(contents);
+  contents.get = async (...request) => {
+    const file = await get(...request);
+    for (const { data } of file.content?.cells?.flatMap((cell) => cell.outputs ?? []) ?? []) {
+      if (data?.[WIDGET]) {
+        delete data[WIDGET];
+        data["text/html"] = NOTE; // The plain text stays, since `progress()` reads a verdict from it.
+      }
+    }
+    return file;
+  };
+}
+
+/**
+ * JupyterLite shows Python the saved files through a service worker, which browsers allow only on HTTPS and localhost.
+ * Elsewhere, as on a laptop that serves the room, each kernel gets copies: see kernel/start.js.
+ */
+export function copyFilesToKernels(work, isNeeded) {
+  const channel = new BroadcastChannel(`${work.siteUrl}python/files`);
+  const send = async (path) => isNeeded() && channel.postMessage(await work.files(path));
+  channel.onmessage = ({ data }) => data === "send all" && send("");
+  work.contents.fileChanged.connect((_, { newValue }) => newValue?.path && send(newValue.path));
+}

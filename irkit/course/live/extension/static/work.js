@@ -1,0 +1,116 @@
+// A learner's work. JupyterLite keeps each saved file in the browser's IndexedDB, where it hides the site's own copy.
+import { strToU8, zipSync } from "./fflate.js";
+
+const SAVE_WITHIN_MS = 300;
+// The browser's kernel writes its own name into a notebook, and no desktop has a kernel of that name.
+const DESKTOP_KERNEL = { name: "python3", display_name: "Python 3 (ipykernel)", language: "python" };
+
+/** Saves an open document as it changes. JupyterLab's own autosave comes every two minutes, and tabs close sooner. */
+class Saver {
+  changed = false;
+
+  constructor(context) {
+    this.context = context;
+    this.queue = context.ready.then(() => context.model.contentChanged.connect(() => this.saveSoon()));
+  }
+
+  saveSoon() {
+    if (!this.changed) setTimeout(() => this.save(), SAVE_WITHIN_MS);
+    this.changed = true;
+  }
+
+  /** One step at a time: two saves at once would look like a conflict. JupyterLab shows a failure in a dialog. */
+  inTurn(step) {
+    const done = this.queue.then(() => this.context.isDisposed || step());
+    this.queue = done.catch(console.warn);
+    return done;
+  }
+
+  save() {
+    return this.inTurn(() => {
+      const isDue = this.changed || this.context.model.dirty;
+      this.changed = false;
+      return isDue && this.context.save();
+    });
+  }
+
+  async reload() {
+    await this.context.revert();
+    this.changed = false;
+  }
+}
+
+export class Work {
+  savers = new Map();
+
+  constructor(contents, siteUrl) {
+    this.contents = contents;
+    this.siteUrl = siteUrl;
+  }
+
+  keepSaved(context) {
+    if (this.savers.has(context)) return;
+    this.savers.set(context, new Saver(context));
+    context.disposed.connect(() => this.savers.delete(context));
+  }
+
+  saveAll() {
+    return Promise.all([...this.savers.values()].map((saver) => saver.save()));
+  }
+
+  /** Show what another tab has saved since, so that this tab does not go on from an older text. */
+  catchUp() {
+    for (const [context, saver] of this.savers) {
+      saver.inTurn(async () => {
+        const stored = await this.contents.get(context.path, { content: false });
+        if (!context.model.dirty && stored.last_modified !== context.contentsModel.last_modified) await saver.reload();
+      });
+    }
+  }
+
+  /** The bytes of the saved file at `path`, or of each file below it, by path. */
+  async files(path = "") {
+    const { type, format, content } = await this.contents.get(path, { content: true });
+    if (type === "directory") {
+      return Object.assign({}, ...(await Promise.all(content.map((child) => this.files(child.path)))));
+    }
+    if (format === "base64") return { [path]: Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0)) };
+    if (format === "text") return { [path]: strToU8(content) };
+    if (type === "notebook" && content.metadata) content.metadata.kernelspec = DESKTOP_KERNEL;
+    return { [path]: strToU8(`${JSON.stringify(content, null, 1)}\n`) };
+  }
+
+  /** Everything, as a zip of a folder that `irkit lab` can open. */
+  async archive(folder) {
+    // When the browser's storage is full, or a conflict is undecided, the screen is ahead of what is saved.
+    await this.saveAll().catch(console.warn);
+    const files = await this.files();
+    for (const { path, model } of this.savers.keys()) {
+      if (model.dirty) files[path.replace(/(\.[^./]*)?$/, ".unsaved$1")] = strToU8(model.toString());
+    }
+    return new Blob([zipSync({ [folder]: files })], { type: "application/zip" });
+  }
+
+  /** The site's own copy of a lesson as it is now, or null for a notebook that is no lesson. */
+  async original(path) {
+    const fromSite = async (address) => (await fetch(this.siteUrl + address, { cache: "no-cache" })).json();
+    const listing = await fromSite("api/contents/all.json");
+    return listing.content.some((file) => file.path === path) ? fromSite(`files/${encodeURIComponent(path)}`) : null;
+  }
+
+  /** Put `original` in an open lesson's place. The old text gets a name as from `irkit reset`, which is returned. */
+  reset(context, original) {
+    const saver = this.savers.get(context);
+    const write = (path, content) => this.contents.save(path, { type: "notebook", format: "json", content });
+    const oldName = (number) => context.path.replace(/\.ipynb$/, `.old-${number}.ipynb`);
+    return saver.inTurn(async () => {
+      const taken = (await this.contents.get("", { content: true })).content.map((file) => file.path);
+      let number = 1;
+      while (taken.includes(oldName(number))) number += 1;
+      await write(oldName(number), context.model.toJSON());
+      await write(context.path, original);
+      await saver.reload();
+      return oldName(number);
+    });
+  }
+}
