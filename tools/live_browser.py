@@ -20,6 +20,8 @@ from playwright.sync_api import Browser, BrowserContext
 from irkit.course.live.site import LESSON_URL
 
 SUB_PATH = "/some/course/"
+# The same server under a name, by way of the proxy. Browsers withhold some features from plain HTTP outside localhost.
+ROOM = "http://room.test"
 TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
@@ -30,6 +32,7 @@ class Handler(SimpleHTTPRequestHandler):
     """
 
     def do_GET(self):
+        self.path = self.path.removeprefix(ROOM)
         if not self.path.startswith("/"):
             self.do_CONNECT()
         elif self.path.startswith(SUB_PATH):
@@ -71,7 +74,7 @@ class Server(ThreadingHTTPServer):
 
     def note(self, url: str) -> None:
         """Told of what pages and their workers ask for. The proxy also sees Chromium's own calls home."""
-        if not url.removeprefix("blob:").startswith((f"{self.origin}/", "data:")):
+        if not url.removeprefix("blob:").startswith((f"{self.origin}/", f"{ROOM}/", "data:")):
             self.other_hosts.append(url)
 
     def handle_error(self, request, client_address):
@@ -105,6 +108,15 @@ def visitor(browser: Browser, server: Server) -> Iterator[BrowserContext]:
         yield context
 
 
+def plain_text(cell: dict) -> str:
+    """What a cell printed, showed and raised."""
+    parts = (
+        output.get("text") or output.get("data", {}).get("text/plain") or output.get("evalue", "")
+        for output in cell.get("outputs", [])
+    )
+    return "".join(map("".join, parts))
+
+
 class LiveLab(Lab):
     """One tab of the live site. Its files are in the browser, so it has no folder."""
 
@@ -128,6 +140,13 @@ class LiveLab(Lab):
         self.page.evaluate("async () => { await panel.sessionContext.shutdown(); panel.dispose(); }")
         self.page.evaluate("async path => { await jupyterapp.commands.execute('docmanager:open', {path}); }", name)
         self.wait_for_lesson()
+
+    def find_cell(self, text: str) -> int:
+        """The number of the first code cell with `text` in it."""
+        return next(n for n, cell in enumerate(self.cells()) if cell["cell_type"] == "code" and text in cell["source"])
+
+    def said(self, number: int) -> str:
+        return plain_text(self.cells()[number])
 
     def run_cell(self, number: int, source: str | None = None) -> None:
         """Run one cell, with a new text if one is given. Cells count from 0, Markdown cells included."""

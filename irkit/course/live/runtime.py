@@ -16,7 +16,13 @@ FROM_NPM = {
     "viz.js": "@viz-js/viz/dist/viz.js",
 }
 # Every file is unpacked at each start of a kernel, so what no lesson can use stays out.
-UNUSED = ("numpy/**/tests", "numpy/_core/include", "numpy/f2py", "numpy/**/*.pyi", "jedi/third_party/typeshed/third_party")
+UNUSED = (
+    "numpy/**/tests",
+    "numpy/_core/include",
+    "numpy/f2py",
+    "numpy/**/*.pyi",
+    "jedi/third_party/typeshed/third_party",
+)
 
 
 def unpack_wheels(wheels: Path, folder: Path) -> None:
@@ -68,5 +74,6 @@ def precompile(packages: Path, site_packages: Path, stdlib: Path) -> None:
 
     Bytecode belongs to one version of Python, so Pyodide does this itself, under Node.
     """
-    command = ["node", KERNEL / "precompile.mjs", packages / "node_modules/pyodide", site_packages, stdlib]
-    run_tool(command, packages, failure="irkit does not start in the browser's Python, run under Node.js:")
+    script, pyodide = KERNEL / "precompile.mjs", packages / "node_modules/pyodide"
+    failure = "irkit does not start in the browser's Python, run under Node.js:"
+    run_tool(["node", script, pyodide, site_packages, stdlib], packages, failure=failure)
