@@ -31,7 +31,6 @@ SOLUTION = pasteable(BUG.exercise.solution) + f"\n\njudge(bug.exercise, {BUG.exe
 BF16 = '''
 import hashlib
 import numpy as np
-from irkit import parse
 from irkit.judge.interpreter import run
 
 program = """
@@ -45,7 +44,7 @@ func.func @f(%x: tensor<?xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
 }"""
 x = np.arange(0, 0x7F800000, 0x4000, dtype=np.uint32).view(np.float32)
 for y in (np.roll(x, 301), -np.roll(x, 7), np.ones_like(x)):
-    print(hashlib.sha256(np.asarray(run(parse(program), x, y), np.float32).tobytes()).hexdigest())
+    print(hashlib.sha256(np.asarray(run(program, [x, y])[0], np.float32).tobytes()).hexdigest())
 '''
 
 

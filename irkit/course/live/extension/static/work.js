@@ -27,10 +27,11 @@ class Saver {
   }
 
   save() {
-    return this.inTurn(() => {
-      const isDue = this.changed || this.context.model.dirty;
+    return this.inTurn(async () => {
+      if (!this.changed && !this.context.model.dirty) return;
       this.changed = false;
-      return isDue && this.context.save();
+      await this.context.save();
+      this.context.model.dirty = this.changed; // What was typed during the save is not in it.
     });
   }
 
