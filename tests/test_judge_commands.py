@@ -11,7 +11,7 @@ from irkit.cli.main import main
 from irkit.ir import Rules, parse, print_ir
 from irkit.judge.laws import Law
 from irkit.passes import run_passes
-from irkit.real.compilers import Command, Irkit
+from irkit.real.subjects import Command, Irkit
 from irkit.real.hunt import Hunt
 
 BUG = BUGS["wrong-unit-dim"]

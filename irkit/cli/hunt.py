@@ -10,7 +10,7 @@ from time import monotonic
 
 from irkit.cli.opt_flags import parse_flags
 from irkit.ir import Diagnostic
-from irkit.real.compilers import Command, Compiler, Irkit
+from irkit.real.subjects import Command, Compiler, Irkit
 from irkit.real.hunt import Hunt
 
 PROGRESS_EVERY_S = 5

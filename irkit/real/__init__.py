@@ -1,1 +1,1 @@
-"""Running a real compiler, and hunting for its faults."""
+"""A real `mlir-opt`: stepping through it, blaming a pattern, reducing a program, and hunting for faults."""

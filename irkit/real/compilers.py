@@ -1,102 +1,161 @@
-"""The compilers that a hunt can test: irkit itself, in this process, or any command that behaves like `mlir-opt`."""
+"""Finding a command that behaves like `mlir-opt`, and running it on a text."""
 
+import os
 import re
-import subprocess
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+import shlex
+import shutil
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
 
-from irkit.ir import Diagnostic, Rules, parse
-from irkit.judge.compare import Report, check_pair, check_passes
-from irkit.judge.laws import Failure, Law
+from irkit.ir import Diagnostic
+from irkit.real import processes
+from irkit.real.processes import MAX_OUTPUT_BYTES, Finished
+from irkit.real.states import PLACE, State, Trouble
 
-INPUTS_PER_PROGRAM = 4
-
-
-class Compiler(Protocol):
-    def accepts(self, programs: Sequence[str]) -> list[bool]:
-        """Does each program verify, before any pass has run?"""
-
-    def check(self, programs: Sequence[str]) -> Iterator[Report]:
-        """A report on each program, which the compiler accepts."""
-
-
-@dataclass
-class Irkit:
-    flags: Sequence[str]
-    rules: Rules
-
-    def accepts(self, programs: Sequence[str]) -> list[bool]:
-        def verifies(program: str) -> bool:
-            try:
-                parse(program, self.rules)
-            except Diagnostic:
-                return False
-            return True
-
-        return list(map(verifies, programs))
-
-    def check(self, programs: Sequence[str]) -> Iterator[Report]:
-        return (check_passes(program, self.flags, self.rules, INPUTS_PER_PROGRAM) for program in programs)
+HOW_TO_GET_ONE = (
+    "`pip install iree-base-compiler` (the extra `irkit[mlir]`) brings one, as do Debian's `mlir-22-tools` and "
+    "conda-forge's `mlir`."
+)
+TIMEOUT_S = 10.0
+LOG = "--log-actions-to=-"
+GENERIC = "--mlir-print-op-generic"  # The one syntax that all versions share, unknown ops included.
+EMPTY_MODULE = "module {}\n"
+MAX_QUOTE = 600
 
 
-@dataclass
-class Command:
-    words: Sequence[str]
-    flags: Sequence[str]
-    timeout: float  # In seconds, for one run. A pass that takes longer on a few lines is taken never to end.
-    refusals: dict[str, bool] = field(default_factory=dict)
+class CompilerError(Diagnostic):
+    """There is no compiler, or it cannot do what was asked on any program."""
 
-    def run(self, text: str, *flags: str) -> subprocess.CompletedProcess[str] | None:
-        """None if it did not end. Generic form is the one syntax that all versions share, unknown ops included."""
-        command = [*self.words, *flags, "--mlir-print-op-generic"]
+
+@dataclass(frozen=True)
+class Compiler:
+    words: tuple[str, ...]  # What is run.
+    name: str  # What a user would type.
+    timeout: float = TIMEOUT_S  # In seconds, for one run.
+
+    @property
+    def path(self) -> str:
+        return self.words[0]
+
+    @cached_property
+    def version(self) -> str:
+        found = re.search(r"LLVM version (\d[\w.+-]{0,40})", self.run("", ["--version"]).stdout)
+        return f"LLVM {found[1]}" if found else "version unknown"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.version})"
+
+    def describe(self) -> str:
+        """Its label, and what is wrong with it, if anything is."""
         try:
-            return subprocess.run(
-                command, input=text, capture_output=True, encoding="utf-8", errors="replace", timeout=self.timeout
+            self.check([], stepping=True)
+            return self.label
+        except CompilerError as error:
+            return error.message
+
+    def command(self, file: str, flags: Sequence[str]) -> str:
+        """A line for a shell."""
+        return f"{self.name} {shlex.join([file, *flags])}"
+
+    def run(self, text: str, flags: Sequence[str], max_bytes: int = MAX_OUTPUT_BYTES, unbuffered: bool = False) -> Finished:
+        try:
+            return processes.run([*self.words, "-", *flags], text, self.timeout, max_bytes, unbuffered)
+        except (OSError, ValueError) as error:
+            raise CompilerError(f"cannot run {self.name}: {getattr(error, 'strerror', None) or error}") from None
+
+    def compile(self, text: str, flags: Sequence[str]) -> State:
+        state = self._state(self.run(text, [*flags, GENERIC]))
+        if state.trouble is Trouble.REFUSED:
+            # An error that goes when the verifier is off was the verifier's.
+            unverified = self._state(self.run(text, [*flags, GENERIC, "--verify-each=false"]))
+            if unverified.said != state.said:
+                return replace(state, text=unverified.text, trouble=Trouble.INVALID)
+        return state
+
+    def check(self, flags: Sequence[str], stepping: bool = False) -> None:
+        """Raise unless it takes these flags, and can be stepped if that is needed."""
+        patient = replace(self, timeout=max(self.timeout, TIMEOUT_S))  # The first run loads it from the disk.
+        state = patient._state(patient.run(EMPTY_MODULE, [*flags, GENERIC, *([LOG] if stepping else [])]))
+        if stepping and "Unknown command line argument" in state.said and LOG in state.said:
+            raise CompilerError(
+                f"{self.label} is too old to step: that takes --log-actions-to, as in MLIR 19. {HOW_TO_GET_ONE}"
             )
-        except subprocess.TimeoutExpired:
-            return None
+        if state.trouble is Trouble.REFUSED and not state.place:
+            raise CompilerError(f"{self.name} refuses the flags `{shlex.join(flags)}`: {state.said}")
+        if state.is_unfinished:
+            raise CompilerError(f"`{self.name} {shlex.join(flags)}` fails even on an empty module. {state.said}")
 
-    def _outputs(self, programs: Sequence[str], *flags: str) -> dict[int, str]:
-        """One run for many programs. Each module is named, since one that fails prints nothing."""
-        named = (program.replace("module", f"module @piece{n}", 1) for n, program in enumerate(programs))
-        done = self.run("// -----\n".join(named), *flags, "--split-input-file")
-        pieces = re.findall(r".*?^\}\)[^\n]*\n", done.stdout if done else "", re.DOTALL | re.MULTILINE)
-        return {int(name[1]): piece for piece in pieces if (name := re.search(r'"piece(\d+)"', piece))}
-
-    def accepts(self, programs: Sequence[str]) -> list[bool]:
-        outputs = self._outputs(programs)
-        return [number in outputs for number in range(len(programs))]
-
-    def check(self, programs: Sequence[str]) -> Iterator[Report]:
-        outputs = self._outputs(programs, *self.flags)
-        for number, program in enumerate(programs):
-            yield _compare(program, outputs[number]) if number in outputs else self._check_alone(program)
-
-    def _check_alone(self, program: str) -> Report:
-        if (done := self.run(program, *self.flags)) is None:
-            return Report(failure=Failure(Law.FINISHES, f"The compiler was still running after {self.timeout:g} s."))
-        if done.returncode == 0:
-            return _compare(program, done.stdout)
-        if done.returncode != 1 or not (error := _first_error(done.stderr)):
-            said = "".join(re.findall(r"(?:Assertion|LLVM ERROR|UNREACHABLE).*", done.stderr)[:1])
-            return Report(failure=Failure(Law.FINISHES, f"The compiler crashed, with status {done.returncode}. {said}"))
-        # An error that remains with the verifier off is the pass's own refusal, which breaks no law.
-        if error not in self.refusals:
-            unverified = self.run(program, *self.flags, "--verify-each=false")
-            self.refusals[error] = bool(unverified and _first_error(unverified.stderr) == error)
-        if self.refusals[error]:
-            return Report(undecided=error)
-        return Report(failure=Failure(Law.VERIFIES, f"The verifier refuses the result: {error}"))
+    def _state(self, run: Finished) -> State:
+        if run.flooded:
+            return State("", Trouble.HANG, f"The compiler printed more than {MAX_OUTPUT_BYTES >> 20} MiB.")
+        if run.timed_out:
+            return State("", Trouble.HANG, f"The compiler was still running after {self.timeout:g} s.")
+        if run.status == 0:
+            if '"builtin.module"' in run.stdout:
+                return State(run.stdout)
+            return State("", Trouble.CRASH, "The compiler printed no module.")
+        fatal = re.search(r"(?:Assertion|LLVM ERROR|UNREACHABLE).*", run.stderr)
+        if run.status != 1 or run.stderr.startswith("LLVM ERROR") or not run.stderr.strip():
+            how = f"signal {-run.status}" if run.status < 0 else f"status {run.status}"
+            return State("", Trouble.CRASH, _quote(f"The compiler crashed, with {how}. {fatal[0] if fatal else ''}"))
+        for line in run.stderr.splitlines():
+            where, is_error, message = line.partition("error: ")
+            if is_error:
+                place = PLACE.search(where)
+                return State("", Trouble.REFUSED, _quote(message), place[0] if place else "")
+        return State("", Trouble.REFUSED, _quote(run.stderr))
 
 
-def _first_error(stderr: str) -> str:
-    return "".join(re.findall(r"error: (.*)", stderr)[:1])
+def _quote(text: str) -> str:
+    """One line, short, and with nothing that a terminal would obey."""
+    line = " ".join(text[: 4 * MAX_QUOTE].split())
+    shown = "".join(char if char.isprintable() else "?" for char in line[:MAX_QUOTE])
+    return shown + ("..." if len(line) > MAX_QUOTE else "")
 
 
-def _compare(program: str, output: str) -> Report:
+def _packaged() -> Compiler | None:
+    """The `iree-opt` of this Python's own `iree-base-compiler`, without the script around it, which is slower."""
+    package = find_spec("iree")
+    for folder in (package and package.submodule_search_locations) or ():
+        if path := shutil.which("iree-opt", path=Path(folder, "compiler", "_mlir_libs")):
+            return Compiler((path,), "iree-opt" if shutil.which("iree-opt") else shlex.quote(path))
+    return None
+
+
+def find_compilers() -> list[Compiler]:
+    """Those at hand, best first: `mlir-opt`, Debian's numbered ones from the newest down, and `iree-opt`."""
+    names = {path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-opt-[0-9][0-9]")}
+    paths = {name: shutil.which(name) for name in ("mlir-opt", *sorted(names, reverse=True))}
+    found = [Compiler((path,), name) for name, path in paths.items() if path]
+    return [*found, packaged] if (packaged := _packaged()) else found
+
+
+def split_command(command: str) -> list[str]:
     try:
-        after = parse(output, allow_unregistered=True)
-    except Diagnostic as error:  # The compiler's own verifier passed it, and that one has the last word.
-        return Report(undecided=f"irkit cannot read the output: {error.message}")
-    return check_pair(parse(program), after, INPUTS_PER_PROGRAM)
+        # A Windows path is full of backslashes, which are not escapes there.
+        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise CompilerError(f"cannot read {command!r}: {error}") from None
+
+
+def choose_compiler(command: str | Compiler | None = None, timeout: float = TIMEOUT_S) -> Compiler:
+    """The compiler that `command` names, or with none, the best at hand."""
+    if isinstance(command, Compiler):
+        return command
+    if command is None:
+        if not (found := find_compilers()):
+            raise CompilerError(f"found no real compiler. {HOW_TO_GET_ONE}")
+        return replace(found[0], timeout=timeout)
+    name, *rest = split_command(command) or [""]
+    path = shutil.which(name) if name.isprintable() else None
+    is_ours = path is None or Path(path).parent == Path(sysconfig.get_path("scripts"))
+    if name == "iree-opt" and is_ours and (packaged := _packaged()):
+        return Compiler((*packaged.words, *rest), " ".join([packaged.name, *map(shlex.quote, rest)]), timeout)
+    if path is None:
+        raise CompilerError(f"cannot find the compiler {name!r}. {HOW_TO_GET_ONE}")
+    return Compiler((path, *rest), shlex.join([name, *rest]), timeout)

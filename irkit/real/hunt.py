@@ -10,7 +10,7 @@ from irkit.dialects import memref
 from irkit.ir import Type, parse, print_ir
 from irkit.judge.generator import generate
 from irkit.judge.laws import Failure, Law
-from irkit.real.compilers import Compiler
+from irkit.real.subjects import Compiler
 from irkit.real.shrink import smaller
 
 BATCH = 40

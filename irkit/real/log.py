@@ -1,0 +1,71 @@
+"""Reading what `--log-actions-to` writes: a line where each action begins, and one where it is completed.
+
+    [thread mlir-opt] begins (no breakpoint) Action `pass-execution` running `CSE` on Operation `func.func` (...)`
+    [thread mlir-opt] begins (no breakpoint) Action `apply-pattern pattern: FoldFill<X> (%0 = linalg.copy ...)`
+    [thread mlir-opt] completed `apply-pattern`
+"""
+
+import re
+from typing import NamedTuple
+
+LINE = re.compile(r"^\[thread [^\]\n]{0,80}\] (?:completed `|begins \([^)\n]{0,80}\) Action (.*))", re.MULTILINE)
+PASS = re.compile(r"`pass-execution` running `([^`]*)`")
+PATTERN = "`apply-pattern pattern: "
+OP_NAME = re.compile(r'(?:%[^=]*= )?"?([\w.]*)')
+# These drivers can do without any pattern. A dialect conversion cannot: it fails, or takes back what it did.
+STOPPABLE = ("GreedyPatternRewriteIteration", "walk-and-apply-patterns")
+MAX_NAME = 2000
+NOT_LOGGED = "(not logged)"
+
+
+class Stop(NamedTuple):
+    """An action before which the compiler can be stopped: a pass, or one try of a pattern."""
+
+    passes_before: int
+    tries_before: int
+    pass_name: str
+    pattern: str | None = None  # None for a pass.
+    op_name: str = ""  # What the pattern is tried on.
+    is_outermost: bool = False
+
+
+def read_log(text: str) -> list[Stop]:
+    """The stops in order, and one more for whatever follows the log. Other text is skipped."""
+    stops: list[Stop] = []
+    under_way: list[tuple[str, bool]] = []  # For each open action: its pass, and whether a try in it is a stop.
+    passes = tries = 0
+    for line in LINE.finditer(text):
+        if (action := line[1]) is None:
+            del under_way[-1:]
+            continue
+        pass_name, can_stop = under_way[-1] if under_way else ("", False)
+        if running := PASS.match(action):
+            pass_name = _printable(running[1])
+            stops.append(Stop(passes, tries, pass_name, is_outermost=not under_way))
+            passes += 1
+        elif action.startswith(PATTERN):
+            if can_stop:
+                stops.append(Stop(passes, tries, pass_name, *_pattern_and_op(action.removeprefix(PATTERN))))
+            tries += 1
+        under_way.append((pass_name, action.lstrip("`").startswith(STOPPABLE)))
+    return [*stops, Stop(passes, tries, NOT_LOGGED)]
+
+
+def _pattern_and_op(text: str) -> tuple[str, str]:
+    """A C++ name has brackets and spaces of its own. The op starts at the first ` (` outside them."""
+    depth = 0
+    for bracket in re.finditer(r" ?[(<]|[)>]", text[:MAX_NAME]):
+        if bracket[0] == " (" and depth == 0:
+            op = OP_NAME.match(text, bracket.end())
+            return _printable(text[: bracket.start()]), op[1] if op else ""
+        depth += -1 if bracket[0] in ")>" else 1
+    return _printable(text), ""
+
+
+def _printable(name: str) -> str:
+    return name[:MAX_NAME] if name.isprintable() else ascii(name[:MAX_NAME])
+
+
+def short_name(pattern: str) -> str:
+    """Without namespaces: `(anonymous namespace)::Fold<mlir::tensor::CastOp>` is `Fold<CastOp>`."""
+    return re.sub(r"(?:\(anonymous namespace\)|\{anonymous\}|\b\w+)::", "", pattern) or "a pattern with no name"
