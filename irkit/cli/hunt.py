@@ -1,72 +1,138 @@
 """`irkit hunt`: random programs against a compiler's passes."""
 
 import argparse
-import os
-import shlex
-import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import count, takewhile
 from pathlib import Path
-from time import monotonic
+from time import time
 
-from irkit.cli.opt_flags import parse_flags
-from irkit.ir import Diagnostic
-from irkit.real.subjects import Command, Compiler, Irkit
-from irkit.real.hunt import Hunt
+from irkit.cli.compiler_options import add_compiler_options, choose_subject, seconds, stoppable
+from irkit.cli.files import read_source
+from irkit.cli.opt import pieces
+from irkit.ir import Diagnostic, verifies
+from irkit.real import finds
+from irkit.real.finds import Find
+from irkit.real.hunt import Hunt, run_round
+from irkit.real.mutate import has_a_body
+from irkit.real.processes import in_parallel
+from irkit.real.subjects import Program, Subject
 
+NOTHING_FOUND, FOUND, BAD_INPUT, NOTHING_TESTED = range(4)
 PROGRESS_EVERY_S = 5
-SHRINK_GRACE_S = 10  # A find in the last moment is still worth shrinking.
-TIMEOUT_S = 3
+TIMEOUT_S = 5
+MAX_JOBS = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "irkit hunt [--opt COMMAND] [--seconds N] [--seed N] -- PASS_FLAGS"
-    parser.add_argument("--opt", metavar="COMMAND", default="irkit-opt", help="the compiler (default: irkit-opt)")
-    parser.add_argument("--seconds", metavar="N", type=float, default=20, help="how long to search (default: 20)")
+    parser.usage = "irkit hunt [--opt COMMAND] [OPTIONS] -- PASS_FLAGS\n       irkit hunt --out DIR --recheck COMMAND"
+    add_compiler_options(parser, "irkit-opt", TIMEOUT_S)
+    parser.add_argument("--seconds", metavar="N", type=seconds, default=20, help="how long to search (default: 20)")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="which programs to try (default: 0)")
-    parser.epilog = "Exit status: 0 nothing found, 1 a find, 2 a wrong command line."
-    parser.set_defaults(rest=[])
+    parser.add_argument("--jobs", metavar="N", type=int, default=1, help="how many processes search (default: 1)")
+    parser.add_argument("--mutate", metavar="DIR", type=Path, help="try variants of the .mlir files in DIR")
+    parser.add_argument("--out", metavar="DIR", type=Path, help="write each find to a folder in DIR, as it comes")
+    parser.add_argument("--recheck", metavar="COMMAND", help="say which finds this other compiler has too")
+    parser.epilog = "Exit status: 0 nothing found, 1 a find, 2 bad input or no compiler, 3 no program could be tested."
 
 
-def choose_compiler(command: str, flags: list[str]) -> Compiler:
+def read_corpus(folder: Path, subject: Subject) -> list[str]:
+    """What cannot be read is named and left out: a folder of tests has programs that are invalid on purpose."""
+    texts = []
+    for path in sorted(path for path in folder.rglob("*.mlir") if path.is_file()):
+        try:
+            sources = list(pieces(read_source(str(path))))
+        except Diagnostic as error:
+            print(f"Left out {path}: {error.message}", file=sys.stderr)
+            continue
+        for source in sources:
+            try:
+                module = subject.read(source)
+                texts += [Program.of(module).text] if has_a_body(module) and verifies(module) else []
+            except Diagnostic as error:
+                print(f"Left out {error.location or path}: {error.message}", file=sys.stderr)
+    if not texts:
+        raise Diagnostic(f"{folder} has no .mlir file with a function that {subject.label} accepts")
+    return texts
+
+
+def search(hunt: Hunt, jobs: int) -> Iterator[Find | None]:
+    """Each new find, and None after each round."""
+    numbers = takewhile(lambda number: number == 0 or time() < hunt.deadline, count())
+    if jobs == 1:
+        for number in numbers:
+            yield from hunt.round(number)
+            yield None
+        return
+    for found, tally in in_parallel(run_round, ((hunt.snapshot(), number) for number in numbers), jobs):
+        hunt.tally.add(tally)
+        for find in found:
+            yield from hunt.keep(find)
+        yield None
+
+
+def summary(hunt: Hunt) -> str:
+    return f"{hunt.tally}; {len(hunt.finds)} distinct find{'' if len(hunt.finds) == 1 else 's'}"
+
+
+def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunt:
+    subject = choose_subject(args.opt or "irkit-opt", args.rest, args.timeout)
+    if not subject.flags:
+        raise Diagnostic("name the passes to hunt in, as in `irkit hunt -- --canonicalize`")
+    if args.recheck:
+        choose_subject(args.recheck, subject.flags, args.timeout)  # Better to be refused now than in the morning.
+    corpus = read_corpus(args.mutate, subject) if args.mutate else []
+    if args.out:
+        args.out.mkdir(parents=True, exist_ok=True)
+    known = [find for find in saved if (find.compiler, find.flags) == (subject.label, list(subject.flags))]
+    started = reported = time()
+    hunt = Hunt(subject, args.seed, corpus, started + args.seconds, known)
     try:
-        # A Windows path is full of backslashes, which are not escapes there.
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    except ValueError as error:
-        raise Diagnostic(f"cannot read --opt {command!r}: {error}") from None
-    if words and Path(words[0]).stem == "irkit-opt":
-        parsed = parse_flags([*words[1:], *flags])
-        if parsed.input != "-":
-            raise Diagnostic(f"'{parsed.input}' is not a flag: a hunt writes its own programs")
-        return Irkit(parsed.passes, parsed.rules)
-    if not words or not shutil.which(words[0]):
-        raise Diagnostic(f"cannot find the compiler {command!r}")
-    # The first run may be slow, as it loads the compiler from the disk.
-    started, done = monotonic(), Command(words, flags, 60).run("module {}\n", *flags)
-    if done is None or done.returncode or "builtin.module" not in done.stdout:
-        said = done.stderr.strip() or "it printed no module" if done else "it did not end"
-        raise Diagnostic(f"`{shlex.join([*words, *flags])}` fails even on an empty module: {said}")
-    return Command(words, flags, TIMEOUT_S + round(2 * (monotonic() - started)))
+        with closing(search(hunt, args.jobs)) as events:
+            for find in events:
+                if find:
+                    print(f"Find {len(hunt.finds)}, after {time() - started:.1f} s. {find}\n", flush=True)
+                    if args.out:
+                        print(f"Written to {finds.save(find, subject, args.out)}\n", flush=True)
+                elif time() > reported + PROGRESS_EVERY_S:
+                    reported = time()
+                    print(f"{reported - started:.0f} s: {summary(hunt)}", file=sys.stderr)
+    finally:
+        print(f"Seed {args.seed}, {time() - started:.0f} s: {summary(hunt)}.")
+        for reason, times in hunt.tally.reasons.most_common(3):
+            print(f"Undecided {times} time{'' if times == 1 else 's'}: {reason}")
+    return hunt
 
 
-def tally(hunt: Hunt) -> str:
-    counts = f"{hunt.passed} passed, {hunt.failed} failed, {hunt.undecided} undecided, {hunt.refused} refused as input"
-    return f"{counts}; {len(hunt.finds)} distinct find{'s' * (len(hunt.finds) != 1)}"
+def recheck(found: list[Find], command: str, timeout: float) -> bool:
+    """Does that compiler have any of them?"""
+    answers = []
+    for find in found:
+        try:
+            answers.append(find.recheck(choose_subject(command, find.flags, timeout)))
+        except Diagnostic as error:
+            answers.append(f"cannot tell: {error.message}")
+        print(f"{find.culprit.cause}, in {command}: {answers[-1]}")
+    return any(answer.startswith(("still", "fails")) for answer in answers)
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        if not args.seconds > 0:
-            raise Diagnostic("--seconds must be more than 0")
-        hunt = Hunt(choose_compiler(args.opt, args.rest), args.seed)
-    except Diagnostic as error:
-        print(f"irkit: {error}", file=sys.stderr)
-        return 2
-    started = reported = monotonic()
-    while monotonic() < started + args.seconds:
-        for find in hunt.round(lambda: monotonic() > started + args.seconds + SHRINK_GRACE_S):
-            print(f"Find {len(hunt.finds)}, after {monotonic() - started:.1f} s. {find}\n", flush=True)
-        if monotonic() > reported + PROGRESS_EVERY_S:
-            reported = monotonic()
-            print(f"{reported - started:.0f} s: {tally(hunt)}", file=sys.stderr)
-    print(f"Seed {args.seed}, {monotonic() - started:.0f} s: {tally(hunt)}.")
-    return int(bool(hunt.finds))
+    if not 1 <= args.jobs <= MAX_JOBS:
+        raise Diagnostic(f"--jobs must be from 1 to {MAX_JOBS}")
+    saved = [finds.load(path.parent) for path in sorted(args.out.glob("*/find.json"))] if args.out else []
+    with stoppable():
+        if args.recheck and args.out and not args.rest:
+            if not saved:
+                raise Diagnostic(f"{args.out} has no finds to check again")
+            choose_subject(args.recheck, [], args.timeout)
+            return FOUND if recheck(saved, args.recheck, args.timeout) else NOTHING_FOUND
+        hunt = go_hunting(args, saved)
+        if args.recheck:
+            recheck(hunt.finds, args.recheck, args.timeout)
+    if hunt.finds:
+        return FOUND
+    if not hunt.tally.outcomes["passed"]:
+        print("irkit: no program could be tested, so this says nothing about the compiler", file=sys.stderr)
+        return NOTHING_TESTED
+    return NOTHING_FOUND

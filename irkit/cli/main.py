@@ -18,6 +18,8 @@ COMMANDS = {
     "progress": "show which exercises have passed, for one learner or a class",
     "export": "write the course as static HTML",
     "check": "look for an input on which a rewritten program differs from the original",
+    "blame": "name the pass and the pattern that break a law on a program",
+    "reduce": "shrink a program that a pass breaks, and keep it failing in the same way",
     "hunt": "feed random programs to irkit-opt or mlir-opt, and shrink those that it breaks",
 }
 # These end with status 1 when they fail. For the rest 1 is an answer, such as "counterexample", so they fail with 2.

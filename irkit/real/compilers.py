@@ -11,10 +11,10 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-from irkit.ir import Diagnostic
+from irkit.ir import Diagnostic, Source
 from irkit.real import processes
 from irkit.real.processes import MAX_OUTPUT_BYTES, Finished
-from irkit.real.states import PLACE, State, Trouble
+from irkit.real.states import PLACE, State, Trouble, locate
 
 HOW_TO_GET_ONE = (
     "`pip install iree-base-compiler` (the extra `irkit[mlir]`) brings one, as do Debian's `mlir-22-tools` and "
@@ -23,6 +23,7 @@ HOW_TO_GET_ONE = (
 TIMEOUT_S = 10.0
 LOG = "--log-actions-to=-"
 GENERIC = "--mlir-print-op-generic"  # The one syntax that all versions share, unknown ops included.
+WITH_LOCATIONS = ["--mlir-print-debuginfo", "--mlir-print-local-scope"]
 EMPTY_MODULE = "module {}\n"
 MAX_QUOTE = 600
 
@@ -69,18 +70,26 @@ class Compiler:
             raise CompilerError(f"cannot run {self.name}: {getattr(error, 'strerror', None) or error}") from None
 
     def compile(self, text: str, flags: Sequence[str]) -> State:
-        state = self._state(self.run(text, [*flags, GENERIC]))
+        state = self.compile_once(text, flags)
         if state.trouble is Trouble.REFUSED:
-            # An error that goes when the verifier is off was the verifier's.
-            unverified = self._state(self.run(text, [*flags, GENERIC, "--verify-each=false"]))
-            if unverified.said != state.said:
-                return replace(state, text=unverified.text, trouble=Trouble.INVALID)
+            return state.given(unverified=self.compile_once(text, [*flags, "--verify-each=false"]))
+        return state
+
+    def compile_once(self, text: str, flags: Sequence[str]) -> State:
+        """Any error is taken for a refusal."""
+        return self._state(self.run(text, [*flags, GENERIC]))
+
+    def read(self, source: Source, flags: Sequence[str]) -> State:
+        """A user's program, under flags that run no pass."""
+        state = self.compile_once(source.text.removeprefix("\ufeff"), [*flags, *WITH_LOCATIONS])
+        if state.trouble:
+            raise Diagnostic(f"{self.name} cannot read this: {state.said}", locate(state.place, source))
         return state
 
     def check(self, flags: Sequence[str], stepping: bool = False) -> None:
         """Raise unless it takes these flags, and can be stepped if that is needed."""
         patient = replace(self, timeout=max(self.timeout, TIMEOUT_S))  # The first run loads it from the disk.
-        state = patient._state(patient.run(EMPTY_MODULE, [*flags, GENERIC, *([LOG] if stepping else [])]))
+        state = patient.compile_once(EMPTY_MODULE, [*flags, LOG] if stepping else flags)
         if stepping and "Unknown command line argument" in state.said and LOG in state.said:
             raise CompilerError(
                 f"{self.label} is too old to step: that takes --log-actions-to, as in MLIR 19. {HOW_TO_GET_ONE}"
@@ -102,16 +111,16 @@ class Compiler:
         fatal = re.search(r"(?:Assertion|LLVM ERROR|UNREACHABLE).*", run.stderr)
         if run.status != 1 or run.stderr.startswith("LLVM ERROR") or not run.stderr.strip():
             how = f"signal {-run.status}" if run.status < 0 else f"status {run.status}"
-            return State("", Trouble.CRASH, _quote(f"The compiler crashed, with {how}. {fatal[0] if fatal else ''}"))
+            return State("", Trouble.CRASH, quote(f"The compiler crashed, with {how}. {fatal[0] if fatal else ''}"))
         for line in run.stderr.splitlines():
             where, is_error, message = line.partition("error: ")
             if is_error:
                 place = PLACE.search(where)
-                return State("", Trouble.REFUSED, _quote(message), place[0] if place else "")
-        return State("", Trouble.REFUSED, _quote(run.stderr))
+                return State("", Trouble.REFUSED, quote(message), place[0] if place else "")
+        return State("", Trouble.REFUSED, quote(run.stderr))
 
 
-def _quote(text: str) -> str:
+def quote(text: str) -> str:
     """One line, short, and with nothing that a terminal would obey."""
     line = " ".join(text[: 4 * MAX_QUOTE].split())
     shown = "".join(char if char.isprintable() else "?" for char in line[:MAX_QUOTE])

@@ -1,89 +1,140 @@
-"""Hunting for bugs: feed generated programs to a compiler, check each result, and shrink each new failure."""
+"""Hunting for faults: feed programs to a compiler, check each result, and shrink and blame each new failure."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from itertools import compress
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from random import Random
+from time import time
 
 from irkit.dialects import memref
-from irkit.ir import Type, parse, print_ir
+from irkit.ir import ModuleOp, Source, Type, parse, parse_unverified, print_ir
 from irkit.judge.generator import generate
 from irkit.judge.laws import Failure, Law
-from irkit.real.subjects import Compiler
-from irkit.real.shrink import smaller
+from irkit.real.compilers import CompilerError
+from irkit.real.culprits import INPUTS, Culprit
+from irkit.real.finds import Find
+from irkit.real.mutate import mutate
+from irkit.real.shrink import Meaning, Shrinker, meaning, symptom
+from irkit.real.subjects import Command, Program, Subject
+from irkit.real.timeline import Kind
 
-BATCH = 40
+BATCH = 100
+INPUTS_PER_PROGRAM = 4
+GRACE_S = 10  # A find in the last moment is still worth shrinking.
 SCAFFOLDING = {"builtin.module", "func.func", "func.return", "arith.constant"}
 
 
-def symptom(failure: Failure) -> tuple[Law | None, str]:
-    """The failure without its types, names and numbers. One wrong result can show in many ways, so those are alike."""
-    particulars = r"(?:tensor|memref)<.*>|\('\w+'\)|[@%]\w+|\d+"
-    return failure.law, "" if failure.law is Law.SAME else re.sub(particulars, "", failure.message)
+@dataclass
+class Tally:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)  # Why programs were undecided.
+
+    def add(self, other: "Tally") -> None:
+        self.outcomes += other.outcomes
+        self.reasons += other.reasons
+
+    def __str__(self) -> str:
+        return ", ".join(f"{self.outcomes[name]} {name}" for name in ("passed", "failed", "undecided", "refused as input"))
 
 
-def _ops(failure: Failure) -> set[str]:
-    return {op.name for op in parse(failure.program or "").walk()} - SCAFFOLDING
+def _op_names(module: ModuleOp) -> set[str]:
+    return {op.name for op in module.walk()} - SCAFFOLDING
 
 
-def _one_cast(source: Type, target: Type) -> str:
+def _one_cast(source: Type, target: Type) -> Program:
     body = f"%cast = memref.cast %x : {source} to {target}\nreturn %cast : {target}"
-    return print_ir(parse(f"func.func @main(%x: {source}) -> {target} {{\n{body}\n}}"))
+    return Program.of(parse(f"func.func @main(%x: {source}) -> {target} {{\n{body}\n}}"))
 
 
+@dataclass
 class Hunt:
-    def __init__(self, compiler: Compiler, seed: int) -> None:
-        self.compiler, self.rng = compiler, Random(seed)
-        self.finds: list[Failure] = []
-        self.passed = self.failed = self.undecided = self.refused = 0
+    subject: Subject
+    seed: int = 0
+    corpus: Sequence[str] = ()  # Programs to mutate, in place of generated ones.
+    deadline: float = float("inf")  # As `time.time()` counts.
+    finds: list[Find] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
 
-    def round(self, out_of_time: Callable[[], bool] = lambda: False) -> Iterator[Failure]:
-        """Try one batch of programs, and give each new kind of failure, shrunk for as long as there is time."""
-        programs = [print_ir(generate(self.rng)) for _ in range(BATCH)]
-        accepted = self.compiler.accepts(programs)
-        refused = [program for program, fine in zip(programs, accepted, strict=True) if not fine]
-        self.refused += len(refused)
-        for failure in self._one_way_casts(refused):
-            if self._is_new(failure):
-                self.finds.append(failure)
-                yield failure
-        programs = list(compress(programs, accepted))
-        for program, report in zip(programs, self.compiler.check(programs), strict=True):
-            self.passed += report.passed
-            self.undecided += bool(report.undecided)
-            self.failed += bool(report.failure)
-            if report.failure and self._is_new(failure := replace(report.failure, program=program)):
-                failure = self._shrink(failure, out_of_time)
-                self.finds.append(failure)
-                yield failure
-            if out_of_time():
-                return
+    def programs(self, number: int) -> list[Program]:
+        rng = Random(f"{self.seed}/{number}")
+        if self.corpus:
+            return [mutate(rng.choice(self.corpus), rng) for _ in range(BATCH)]
+        return [Program(module, print_ir(module)) for module in (generate(rng) for _ in range(BATCH))]
 
-    def _is_new(self, failure: Failure) -> bool:
-        """A failure is taken for a known one if it has the same symptom, and all the ops that that one needs."""
-        return not any(symptom(known) == symptom(failure) and _ops(known) <= _ops(failure) for known in self.finds)
-
-    def _shrink(self, failure: Failure, out_of_time: Callable[[], bool]) -> Failure:
-        while not out_of_time():
-            variants = smaller(failure.program or "")
-            variants = list(compress(variants, self.compiler.accepts(variants)))
-            for variant, report in zip(variants, self.compiler.check(variants), strict=True):
-                if report.failure and symptom(report.failure) == symptom(failure):
-                    failure = replace(report.failure, program=variant)
-                    break
-                if out_of_time():
-                    break
+    def round(self, number: int) -> Iterator[Find]:
+        """Try batch `number` of this seed's programs, and give each new find."""
+        programs, refused = self.programs(number), []
+        for program, report in zip(programs, self._muted().check(programs, INPUTS_PER_PROGRAM), strict=True):
+            if report is None:
+                refused.append(program)
+                self.tally.outcomes["refused as input"] += 1
+            elif report.failure:
+                self.tally.outcomes["failed"] += 1
+                yield from self.keep(self._investigate(program, report.failure))
             else:
-                break
-        return failure
+                self.tally.outcomes["undecided" if report.undecided else "passed"] += 1
+                self.tally.reasons.update([report.undecided.split(": ", 1)[-1]] if report.undecided else [])
+            if time() > self.deadline:
+                return
+        yield from self.keep(self._one_way_cast(refused))
 
-    def _one_way_casts(self, refused: list[str]) -> Iterator[Failure]:
+    def keep(self, find: Find | None) -> Iterator[Find]:
+        if find and all(known.cause != find.cause for known in self.finds):
+            self.finds.append(find)
+            yield find
+
+    def snapshot(self) -> "Hunt":
+        return replace(self, finds=list(self.finds), tally=Tally())
+
+    def _muted(self) -> Subject:
+        """A real compiler runs without the patterns already blamed, which would hide the faults behind them."""
+        subject = self.subject
+        for find in self.finds if isinstance(subject, Command) else ():
+            subject = subject.without(find.culprit) or subject
+        return subject
+
+    def _looks_known(self, program: Program, failure: Failure) -> bool:
+        """Blame is dear. What cannot be disabled comes back often, with the same symptom and the ops that it needs."""
+        names = _op_names(program.module)
+        return any(
+            symptom(find.failure) == symptom(failure) and _op_names(find.module) <= names
+            for find in self.finds
+            if not (isinstance(self.subject, Command) and self.subject.without(find.culprit))
+        )
+
+    def _investigate(self, program: Program, failure: Failure) -> Find | None:
+        if self._looks_known(program, failure) or meaning(program.module) is Meaning.NONE_FOUND:
+            return None
+        muted = self._muted()
+        if (report := next(muted.check([program], INPUTS))) is None or not report.failure:
+            return None  # Its cause was found earlier in this batch.
+        shrinker = Shrinker(muted, program, report.failure)
+        for _ in shrinker.steps():
+            if time() > self.deadline + GRACE_S:
+                break
+        text = print_ir(parse_unverified(shrinker.best.text, allow_unregistered=True))
+        try:
+            culprit = self.subject.blame(Source(text, "program.mlir")).culprit
+        except CompilerError:  # It is too old to step.
+            culprit = Culprit(Kind.PASS, " ".join(self.subject.flags), "", "", "", shrinker.failure, text, "")
+        return culprit and Find(text, culprit, self.subject.label, list(self.subject.flags))
+
+    def _one_way_cast(self, refused: list[Program]) -> Find | None:
         """A compiler may be stricter than irkit about casts, but law 5 wants it to be so in both directions."""
-        casts = [op for program in refused for op in parse(program).walk() if isinstance(op, memref.CastOp)]
+        if any(find.failure.law is Law.ALGEBRA for find in self.finds):
+            return None
+        casts = [op for program in refused for op in program.module.walk() if isinstance(op, memref.CastOp)]
         pairs = sorted(((op.source.type, op.result.type) for op in casts), key=lambda pair: len(str(pair)))
         programs = [_one_cast(*ends) for a, b in pairs for ends in ((a, b), (b, a))]
-        accepted = self.compiler.accepts(programs) if programs else []
+        accepted = self.subject.accepts(programs)
         for number, program in enumerate(programs):
             if not accepted[number] and accepted[number ^ 1]:
-                yield Failure(Law.ALGEBRA, "The verifier refuses this cast, but allows it the other way.", program)
+                failure = Failure(Law.ALGEBRA, "The verifier refuses this cast, but allows it the other way.")
+                culprit = Culprit("", "", "", "memref.cast", "memref.cast", failure, program.text, "")
+                return Find(program.text, culprit, self.subject.label, list(self.subject.flags))
+        return None
+
+
+def run_round(hunt: Hunt, number: int) -> tuple[list[Find], Tally]:
+    """One round, as another process runs it."""
+    return list(hunt.round(number)), hunt.tally

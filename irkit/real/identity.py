@@ -84,7 +84,7 @@ class Follower:
         return name
 
 
-def essence(module: ModuleOp) -> list[Hashable]:
+def essence(module: ModuleOp) -> object:
     """What is left without names, locations, and the places of constants, which a driver shuffles as it starts."""
     numbers: dict[Value | Block, Hashable] = {}
 
@@ -92,7 +92,7 @@ def essence(module: ModuleOp) -> list[Hashable]:
         return tuple(numbers.setdefault(part, len(numbers)) for part in parts)
 
     constants = {op.result: _content(op) for op in module.walk() if op.name == "arith.constant" and op.results}
-    return [
+    return Counter(constants.values()), [
         (
             _content(op),
             tuple(constants.get(operand) or number([operand]) for operand in op.operands),

@@ -28,6 +28,15 @@ class Stop(NamedTuple):
     op_name: str = ""  # What the pattern is tried on.
     is_outermost: bool = False
 
+    @property
+    def flag(self) -> str:
+        """Lets only the actions before this one run."""
+        return f"--mlir-debug-counter=pass-execution-count={self.passes_before},apply-pattern-count={self.tries_before}"
+
+    @property
+    def is_canonicalizer(self) -> bool:
+        return self.pass_name in ("Canonicalizer", "CanonicalizerPass")
+
 
 def read_log(text: str) -> list[Stop]:
     """The stops in order, and one more for whatever follows the log. Other text is skipped."""

@@ -4,11 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from threading import Thread
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
+T = TypeVar("T")
 MAX_OUTPUT_BYTES = 64 << 20
 # Naming the frames of a crash takes LLVM seconds, and nobody here reads them.
 ENVIRONMENT = {"LLVM_DISABLE_SYMBOLIZATION": "1", "LLVM_DISABLE_CRASH_REPORT": "1"}
@@ -93,3 +94,48 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
+
+
+def in_parallel(function: Callable[..., T], calls: Iterable[tuple[Any, ...]], jobs: int) -> Iterator[T]:
+    """The results as they come. A call is taken from `calls` only when a process is free for it."""
+    import multiprocessing
+    from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, as_completed, wait
+
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_serve) as pool:
+        try:
+            running: set[Future[T]] = set()
+            for arguments in calls:
+                running.add(pool.submit(_call, function, *arguments))
+                if len(running) == jobs:
+                    done, running = wait(running, return_when=FIRST_COMPLETED)
+                    yield from (future.result() for future in done)
+            yield from (future.result() for future in as_completed(running))
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise
+
+
+def _serve() -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    import multiprocessing
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow_parent, daemon=True).start()
+
+
+def _call(function: Callable[..., T], *arguments: Any) -> T:
+    """A worker that is ended in the middle of a call unwinds first, which ends its compiler."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return function(*arguments)
+    except KeyboardInterrupt:
+        os._exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

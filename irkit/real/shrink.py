@@ -1,151 +1,192 @@
-"""Smaller variants of a program, each one edit away. A hunt keeps any variant that still fails."""
+"""Shrinking a program for as long as it stays valid, stays defined, and fails in the same way."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from enum import IntEnum
 from functools import partial
+from itertools import islice
 
-from irkit.dialects.func import CallOp, FuncOp, ReturnOp
-from irkit.dialects.memref import SubViewOp
-from irkit.dialects.slices import SliceOp, sliced
-from irkit.ir import Block, Diagnostic, FunctionType, ModuleOp, Operation, ShapedType, Type, Value, parse, print_ir
+from irkit.dialects.func import FuncOp, ReturnOp
+from irkit.dialects.slices import SliceOp
+from irkit.ir import Diagnostic, ModuleOp, Operation, UnregisteredOp, parse_unverified, print_ir, verifies
+from irkit.judge.compare import check_pair
+from irkit.judge.laws import Failure, Law
+from irkit.real import editing
+from irkit.real.editing import DoesNotApply
+from irkit.real.subjects import Program, Subject
 
+INPUTS = 16
+BATCH = 12  # Variants for one run of the compiler.
 # Each takes one feature out of the whole text.
 PLAINER = [
     (r', "\w+">', ">"),
-    (r", \d+>", ">"),
+    (r"(memref<.*?), \d+>", r"\1>"),
     (r" \{bufferization\.writable = false\}", ""),
     (r", strided<[^>]*>", ""),
-    *((rf"(?<![\w]){name}\b|(?<=x){name}\b", "f32") for name in ("f16", "bf16", "f64", "i32")),
+    *((rf"(?<![\w]){name}\b|(?<=x){name}\b", "f32") for name in ("f16", "bf16", "f64")),
 ]
-Edit = Callable[[ModuleOp, Operation], None]
+Edit = Callable[[Program], ModuleOp]
 
 
-def _calls(module: ModuleOp, function: Operation | None) -> list[CallOp]:
-    assert isinstance(function, FuncOp)
-    return [op for op in module.walk() if isinstance(op, CallOp) and op.callee == function.sym_name]
+class Meaning(IntEnum):
+    """What irkit can say of a program. Shrinking never moves down this list."""
+
+    NONE_FOUND = 0
+    HAS_UNKNOWN_OPS = 1
+    DEFINED = 2
 
 
-def _block(op: Operation) -> Block:
-    assert op.block
-    return op.block
+def meaning(module: ModuleOp) -> Meaning:
+    if verifies(module) and check_pair(module, module, 1).passed:
+        return Meaning.DEFINED
+    return Meaning.HAS_UNKNOWN_OPS if any(isinstance(op, UnregisteredOp) for op in module.walk()) else Meaning.NONE_FOUND
 
 
-def _swap(old: Operation, new: Operation, kept: list[Value]) -> None:
-    """Put `new` in the place of `old`, and its results in the place of `kept`."""
-    block = _block(old)
-    block.insert(new, before=old)
-    for value, replacement in zip(kept, new.results, strict=True):
-        value.replace_all_uses_with(replacement)
-    block.remove(old)
+def symptom(failure: Failure) -> tuple[Law | None, str]:
+    """The failure without its types, names and numbers. One wrong result can show in many ways, so those are alike."""
+    particulars = r"(?:tensor|memref)<.*>|\('\w+'\)|[@%]\w+|\d+"
+    return failure.law, "" if failure.law is Law.SAME else re.sub(particulars, "", failure.message)
 
 
-def _new_argument(module: ModuleOp, block: Block, type: Type) -> Value:
-    """Each caller passes it on from a new argument of its own."""
-    block.arguments.append(Value(type, block))
-    for call in _calls(module, block.region.owner if block.region else None):
-        _swap(call, call.with_operands([*call.operands, _new_argument(module, _block(call), type)]), call.results)
-    return block.arguments[-1]
+def count_ops(module: ModuleOp) -> int:
+    """Without the module, its functions, terminators, and the bodies that named ops imply."""
+    return len(removable(module))
 
 
-def _erase(module: ModuleOp, op: Operation) -> None:
-    """Whatever used its results gets new arguments."""
-    for result in op.results:
-        result.replace_all_uses_with(_new_argument(module, _block(op), result.type))
-    _block(op).remove(op)
+def removable(op: Operation) -> list[Operation]:
+    children = [child for region in op.regions for block in region.blocks for child in block]
+    found = []
+    for child in children if _shows_its_regions(op) else ():
+        if not isinstance(child, FuncOp | ModuleOp) and not editing.ends_its_block(child):
+            found.append(child)
+        found += removable(child)
+    return found
 
 
-def _isolate(module: ModuleOp, op: Operation) -> None:
-    """Keep only this op and what it needs, and return its results. One such step saves many small ones."""
-    block = _block(op)
-    assert block.last
-    _swap(block.last, ReturnOp(op.results), [])
-    for other in reversed(list(block)[:-1]):
-        if other is not op and not any(result.uses for result in other.results):
-            block.remove(other)
-    for function in reversed(list(module.body)):
-        if function is not op.parent and not _calls(module, function):
-            module.body.remove(function)
+def _shows_its_regions(op: Operation) -> bool:
+    return not op.name.startswith("linalg.") or op.name in ("linalg.generic", "linalg.map", "linalg.reduce")
 
 
-def _bypass(module: ModuleOp, op: Operation) -> None:
-    """Whatever used its result gets the last array that it took. That has another type, which a `return` accepts."""
-    arrays = [operand for operand in op.operands if isinstance(operand.type, ShapedType)]
-    if arrays and op.results:
-        op.result.replace_all_uses_with(arrays[-1])
-    _erase(module, op)
+def _on_ops(edit: Callable[[list[Operation]], None], ops: Sequence[Operation]) -> Edit:
+    """A copy keeps the ids of its ops, so this can be applied to any later form of the program."""
+
+    def apply(program: Program) -> ModuleOp:
+        ids = {op.id for op in ops}
+        if not any(op.id in ids for op in program.module.walk()):
+            raise DoesNotApply
+        module = program.module.clone()
+        edit([op for op in module.walk() if op.id in ids])
+        editing.mend_signatures(module)
+        return module
+
+    return apply
 
 
-def _plain_slice(field: str, dim: int, module: ModuleOp, op: Operation) -> None:
-    """One offset becomes 0, or one stride 1."""
-    assert isinstance(op, SliceOp)
-    numbers = list(getattr(op.slice, field))
-    numbers[dim] = int(field == "strides")
-    slice = op.slice._replace(**{field: tuple(numbers)})
-    same_type = op.create(*sliced(op.operands[: op.shaped_operands], slice, op.result.type))
-    _swap(op, SubViewOp(op.source, slice, op.kept_dims) if isinstance(op, SubViewOp) else same_type, op.results)
+def on_op(op: Operation, edit: Callable[..., None], *arguments: object) -> Edit:
+    return _on_ops(lambda ops: edit(ops[0], *arguments), [op])
 
 
-def _drop_result(number: int, module: ModuleOp, op: Operation) -> None:
-    for call in _calls(module, op.parent):
-        kept = call.results[:number] + call.results[number + 1 :]
-        _swap(call, call.with_operands(call.operands, [value.type for value in kept]), kept)
-    _swap(op, ReturnOp(op.operands[:number] + op.operands[number + 1 :]), [])
+def on_text(pattern: str, replacement: str, program: Program) -> ModuleOp:
+    return parse_unverified(re.sub(pattern, replacement, program.text), allow_unregistered=True)
 
 
-def _drop_argument(number: int, module: ModuleOp, op: Operation) -> None:
-    assert isinstance(op, FuncOp) and op.body
-    for call in _calls(module, op):
-        _swap(call, call.with_operands(call.operands[:number] + call.operands[number + 1 :]), call.results)
-    op.attributes["arg_attrs"] = op.arg_attrs[:number] + op.arg_attrs[number + 1 :]
-    del op.body.arguments[number]
+def small_edits(op: Operation) -> Iterator[Edit]:
+    yield on_op(op, editing.isolate)
+    yield from (on_op(op, editing.bypass, number) for number in reversed(range(len(op.operands))))
+    if op.regions and _shows_its_regions(op):
+        yield from (on_op(op, editing.unwrap, number) for number in range(len(op.regions)))
+        yield from (on_op(op, editing.drop_result, number) for number in reversed(range(len(op.results))))
+    for dim in range(op.whole_type.rank if isinstance(op, SliceOp) else 0):
+        yield from (on_op(op, editing.plain_slice, field, dim) for field in ("offsets", "strides"))
+    yield from (on_op(op, editing.drop_attribute, name) for name in op.attributes if name not in op.inherent)
 
 
-def _unused_arguments(function: FuncOp) -> list[int]:
-    return [n for n, argument in enumerate(function.body.arguments if function.body else ()) if not argument.uses]
+def _apply(edit: Edit, program: Program) -> ModuleOp | None:
+    with suppress(DoesNotApply, Diagnostic, IndexError):  # An earlier edit may have taken an operand or a result.
+        return edit(program)
+    return None
 
 
-def _mend_signatures(module: ModuleOp) -> None:
-    """Make each function's type agree with its body."""
-    for function in module.body:
-        if isinstance(function, FuncOp) and (body := function.body) and body.last:
-            entries = dict(enumerate(function.arg_attrs))
-            function.attributes["arg_attrs"] = tuple(entries.get(number, {}) for number in range(len(body.arguments)))
-            if not _calls(module, function):  # Passing an argument can be the bug, even if nothing uses it.
-                for number in reversed(_unused_arguments(function)):
-                    _drop_argument(number, module, function)
-            sides = body.arguments, body.last.operands
-            function.attributes["function_type"] = FunctionType(*(tuple(v.type for v in side) for side in sides))
+class Shrinker:
+    """`best` and `failure` are always in step, so a search can be stopped at any time.
+
+    If `cured` is given, a variant must pass there: that holds it to one cause.
+    """
+
+    def __init__(self, subject: Subject, program: Program, failure: Failure, cured: Subject | None = None) -> None:
+        self.subject, self.cured = subject, cured
+        self.found = program, failure
+        self._meaning, self._is_readable = meaning(program.module), verifies(program.module)
+        self._tried = {program.text}
+
+    @property
+    def best(self) -> Program:
+        return self.found[0]
+
+    @property
+    def failure(self) -> Failure:
+        return self.found[1]
+
+    def steps(self) -> Iterator[None]:
+        """Yields after each run of the compiler, and ends when no edit helps."""
+        previous = None
+        while previous is not self.best:
+            previous = self.best
+            for edits in self._rounds():
+                yield from self._sweep(edits)
+
+    def _rounds(self) -> Iterator[list[Edit]]:
+        """Large cuts first, so that the many small edits meet a small program. Each list is made when it is due."""
+        for find in (lambda module: list(module.body), removable):
+            size = len(find(self.best.module))
+            while size > 1:
+                ops = find(self.best.module)
+                size = (min(size, len(ops)) + 1) // 2
+                yield [_on_ops(editing.erase, ops[n : n + size]) for n in reversed(range(0, len(ops), size or 1))]
+        returns = [op for op in self.best.module.walk() if isinstance(op, ReturnOp)]
+        yield [on_op(op, editing.drop_returned, n) for op in returns for n in reversed(range(len(op.operands)))]
+        yield [edit for op in reversed(removable(self.best.module)) for edit in small_edits(op)]
+        functions = [op for op in self.best.module.walk() if isinstance(op, FuncOp)]
+        yield [on_op(op, editing.drop_argument, n) for op in functions for n in reversed(range(len(op.type.inputs)))]
+        yield [partial(on_text, *plainer) for plainer in PLAINER]
+
+    def _sweep(self, edits: list[Edit]) -> Iterator[None]:
+        # A crash takes the whole batch with it, and a large variant is too dear to make in vain.
+        position = 0
+        while position < len(edits):
+            is_alone = self.failure.law is Law.FINISHES or count_ops(self.best.module) > 4 * BATCH
+            batch = dict(islice(self._variants(edits, position), 1 if is_alone else BATCH))
+            position = len(edits)
+            for (number, variant), report in zip(batch.items(), self.subject.check([*batch.values()], INPUTS), strict=True):
+                position = number + 1
+                self._tried.add(variant.text)
+                if report and report.failure and self._accept(variant, report.failure):
+                    break
+            yield
+
+    def _variants(self, edits: list[Edit], first: int) -> Iterator[tuple[int, Program]]:
+        limit, seen = _size(self.best), set()
+        for number in range(first, len(edits)):
+            if (module := _apply(edits[number], self.best)) is None:
+                continue
+            if (is_readable := verifies(module)) or not self._is_readable:
+                variant = Program(module, print_ir(module, keep_names=True, generic=not is_readable))
+                if variant.text not in self._tried and variant.text not in seen and _size(variant) <= limit:
+                    seen.add(variant.text)
+                    yield number, variant
+
+    def _accept(self, variant: Program, failure: Failure) -> bool:
+        if symptom(failure) != symptom(self.failure):
+            return False
+        level = Meaning.DEFINED if failure.law is Law.SAME else meaning(variant.module)
+        if level < self._meaning:
+            return False
+        if self.cured and (report := next(self.cured.check([variant], INPUTS))) and report.failure:
+            return False
+        self.found, self._meaning = (variant, failure), level
+        return True
 
 
-def _edits(op: Operation) -> list[Edit]:
-    if isinstance(op, FuncOp):
-        return [_erase, *(partial(_drop_argument, number) for number in _unused_arguments(op))]
-    if isinstance(op, ReturnOp):
-        return [partial(_drop_result, number) for number in range(len(op.operands))]
-    dims = range(op.whole_type.rank if isinstance(op, SliceOp) else 0)
-    plainer = [partial(_plain_slice, field, dim) for field in ("offsets", "strides") for dim in dims]
-    return [_isolate, _erase, _bypass, *plainer]
-
-
-def _variants(module: ModuleOp, text: str) -> Iterator[str]:
-    for position, op in list(enumerate(module.walk()))[1:]:
-        for edit in _edits(op):
-            copy = module.clone()
-            edit(copy, list(copy.walk())[position])
-            _mend_signatures(copy)
-            yield print_ir(copy)
-    yield from (re.sub(pattern, plain, text) for pattern, plain in PLAINER)
-
-
-def _size(text: str) -> tuple[int, int]:
-    return text.count("\n"), len(text)
-
-
-def smaller(text: str) -> list[str]:
-    """The variants that verify and are no larger, smallest first."""
-    valid = []
-    for variant in dict.fromkeys(_variants(parse(text), text)):
-        with suppress(Diagnostic):
-            valid.append(print_ir(parse(variant)))
-    return sorted((variant for variant in valid if variant != text and _size(variant) <= _size(text)), key=_size)
+def _size(program: Program) -> tuple[int, int]:
+    return sum(1 for _ in program.module.walk()), len(re.sub(r"%[\w#]+", "%", program.text))

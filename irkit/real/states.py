@@ -1,7 +1,7 @@
 """What a run of a compiler came to, and what the laws say about it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -39,6 +39,10 @@ class State:
     @property
     def is_unfinished(self) -> bool:
         return self.trouble in (Trouble.CRASH, Trouble.HANG)
+
+    def given(self, unverified: "State") -> "State":
+        """This refusal, in the light of a run with the verifier off. An error that goes then was the verifier's."""
+        return self if unverified.said == self.said else replace(self, text=unverified.text, trouble=Trouble.INVALID)
 
     @cached_property
     def module(self) -> ModuleOp:

@@ -1,102 +1,171 @@
-"""The compilers that a hunt can test: irkit itself, in this process, or any command that behaves like `mlir-opt`."""
+"""What is put to the test: some passes, in irkit itself or in a real compiler."""
 
 import re
-import subprocess
+import shlex
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple, Protocol, Self
 
-from irkit.ir import Diagnostic, Rules, parse
-from irkit.judge.compare import Report, check_pair, check_passes
-from irkit.judge.laws import Failure, Law
+from irkit.ir import Diagnostic, ModuleOp, ParseError, Rules, Source, parse, parse_unverified, print_ir, verifies
+from irkit.judge.compare import Report, check_passes
+from irkit.passes import run_passes
+from irkit.real.blame import blame, without_pattern
+from irkit.real.compilers import GENERIC, Compiler, quote
+from irkit.real.culprits import Culprit, Verdict, spell
+from irkit.real.states import State, Trouble, judge
+from irkit.real.steps import blame_own
+from irkit.real.timeline import Progress
 
-INPUTS_PER_PROGRAM = 4
+MARKER = "// -----\n"
+ERROR = re.compile(r"<stdin>:(\d{1,9}).*?error: (.*)")
 
 
-class Compiler(Protocol):
-    def accepts(self, programs: Sequence[str]) -> list[bool]:
-        """Does each program verify, before any pass has run?"""
+class Program(NamedTuple):
+    module: ModuleOp
+    text: str
 
-    def check(self, programs: Sequence[str]) -> Iterator[Report]:
-        """A report on each program, which the compiler accepts."""
+    @classmethod
+    def of(cls, module: ModuleOp) -> Self:
+        return cls(module, spell(module))
 
 
-@dataclass
+class Subject(Protocol):
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def flags(self) -> Sequence[str]: ...
+
+    def command(self, file: str) -> str:
+        """A line for a shell, which runs the passes."""
+
+    def read(self, source: Source) -> ModuleOp:
+        """A user's program. Raises a `Diagnostic` unless the compiler accepts it."""
+
+    def accepts(self, programs: Sequence[Program]) -> list[bool]:
+        """Does each verify, before any pass has run?"""
+
+    def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
+        """A report on each program, or None if the compiler refuses it before any pass has run."""
+
+    def output(self, text: str) -> str:
+        """What the passes make of it, as the compiler prints it."""
+
+    def blame(self, source: Source, progress: Progress | None = None) -> Verdict: ...
+
+    def without(self, culprit: Culprit) -> "Subject | None":
+        """The same with the culprit out of the way, if it can be put there."""
+
+
+@dataclass(frozen=True)
 class Irkit:
     flags: Sequence[str]
     rules: Rules
+    bug_flags: Sequence[str] = ()  # Those that chose the rules.
 
-    def accepts(self, programs: Sequence[str]) -> list[bool]:
-        def verifies(program: str) -> bool:
-            try:
-                parse(program, self.rules)
-            except Diagnostic:
-                return False
-            return True
+    @property
+    def label(self) -> str:
+        return shlex.join(["irkit-opt", *self.bug_flags])
 
-        return list(map(verifies, programs))
+    def command(self, file: str) -> str:
+        return f"{self.label} {shlex.join([file, *self.flags])}"
 
-    def check(self, programs: Sequence[str]) -> Iterator[Report]:
-        return (check_passes(program, self.flags, self.rules, INPUTS_PER_PROGRAM) for program in programs)
+    def read(self, source: Source) -> ModuleOp:
+        return parse(source, self.rules, allow_unregistered=True)
+
+    def accepts(self, programs: Sequence[Program]) -> list[bool]:
+        return [verifies(program.module, self.rules) for program in programs]
+
+    def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
+        for module, _ in programs:
+            yield check_passes(module, self.flags, self.rules, inputs) if verifies(module, self.rules) else None
+
+    def output(self, text: str) -> str:
+        return print_ir(run_passes(self.read(Source(text)), self.flags, self.rules))
+
+    def blame(self, source: Source, progress: Progress | None = None) -> Verdict:
+        return blame_own(source, self.flags, self.rules)
+
+    def without(self, culprit: Culprit) -> Subject | None:
+        return Irkit(self.flags, Rules()) if self.bug_flags else None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Command:
-    words: Sequence[str]
+    compiler: Compiler
     flags: Sequence[str]
-    timeout: float  # In seconds, for one run. A pass that takes longer on a few lines is taken never to end.
-    refusals: dict[str, bool] = field(default_factory=dict)
 
-    def run(self, text: str, *flags: str) -> subprocess.CompletedProcess[str] | None:
-        """None if it did not end. Generic form is the one syntax that all versions share, unknown ops included."""
-        command = [*self.words, *flags, "--mlir-print-op-generic"]
+    @property
+    def label(self) -> str:
+        return self.compiler.label
+
+    def command(self, file: str) -> str:
+        return self.compiler.command(file, self.flags)
+
+    @property
+    def _reading_flags(self) -> list[str]:
+        return [flag for flag in self.flags if flag.lstrip("-").startswith("allow-unregistered-dialect")]
+
+    def read(self, source: Source) -> ModuleOp:
+        state = self.compiler.read(source, self._reading_flags)
         try:
-            return subprocess.run(
-                command, input=text, capture_output=True, encoding="utf-8", errors="replace", timeout=self.timeout
-            )
-        except subprocess.TimeoutExpired:
-            return None
+            return parse_unverified(source, allow_unregistered=True)
+        except ParseError:  # It has an op in a syntax that only the compiler knows.
+            return state.read(source)
 
-    def _outputs(self, programs: Sequence[str], *flags: str) -> dict[int, str]:
-        """One run for many programs. Each module is named, since one that fails prints nothing."""
-        named = (program.replace("module", f"module @piece{n}", 1) for n, program in enumerate(programs))
-        done = self.run("// -----\n".join(named), *flags, "--split-input-file")
-        pieces = re.findall(r".*?^\}\)[^\n]*\n", done.stdout if done else "", re.DOTALL | re.MULTILINE)
-        return {int(name[1]): piece for piece in pieces if (name := re.search(r'"piece(\d+)"', piece))}
+    def accepts(self, programs: Sequence[Program]) -> list[bool]:
+        return [not state.trouble for state in self._batch([text for _, text in programs], self._reading_flags)]
 
-    def accepts(self, programs: Sequence[str]) -> list[bool]:
-        outputs = self._outputs(programs)
-        return [number in outputs for number in range(len(programs))]
+    def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
+        for program, state in zip(programs, self._compile(programs), strict=True):
+            yield state and judge(program.module, state, inputs)
 
-    def check(self, programs: Sequence[str]) -> Iterator[Report]:
-        outputs = self._outputs(programs, *self.flags)
-        for number, program in enumerate(programs):
-            yield _compare(program, outputs[number]) if number in outputs else self._check_alone(program)
+    def _compile(self, programs: Sequence[Program]) -> list[State | None]:
+        """Three runs at most, however many programs fail, unless one stops the compiler."""
+        texts = [program.text for program in programs]
+        states: list[State | None] = [*self._batch(texts, self.flags)]
+        failed = [n for n, state in enumerate(states) if state and state.trouble]
+        for n, is_accepted in zip(failed, self.accepts([programs[n] for n in failed]), strict=True):
+            states[n] = states[n] if is_accepted else None
+        errors = {n: state for n, state in enumerate(states) if state and state.trouble is Trouble.REFUSED}
+        unverified = self._batch([texts[n] for n in errors], [*self.flags, "--verify-each=false"])
+        for (n, state), other in zip(errors.items(), unverified, strict=True):
+            states[n] = state.given(unverified=other)
+        return states
 
-    def _check_alone(self, program: str) -> Report:
-        if (done := self.run(program, *self.flags)) is None:
-            return Report(failure=Failure(Law.FINISHES, f"The compiler was still running after {self.timeout:g} s."))
-        if done.returncode == 0:
-            return _compare(program, done.stdout)
-        if done.returncode != 1 or not (error := _first_error(done.stderr)):
-            said = "".join(re.findall(r"(?:Assertion|LLVM ERROR|UNREACHABLE).*", done.stderr)[:1])
-            return Report(failure=Failure(Law.FINISHES, f"The compiler crashed, with status {done.returncode}. {said}"))
-        # An error that remains with the verifier off is the pass's own refusal, which breaks no law.
-        if error not in self.refusals:
-            unverified = self.run(program, *self.flags, "--verify-each=false")
-            self.refusals[error] = bool(unverified and _first_error(unverified.stderr) == error)
-        if self.refusals[error]:
-            return Report(undecided=error)
-        return Report(failure=Failure(Law.VERIFIES, f"The verifier refuses the result: {error}"))
+    def _batch(self, texts: Sequence[str], flags: Sequence[str]) -> list[State]:
+        if len(texts) < 2:
+            return [self.compiler.compile_once(text, flags) for text in texts]
+        run = self.compiler.run(MARKER.join(texts), [*flags, GENERIC, "--split-input-file", "--mlir-disable-threading"])
+        outputs = run.stdout.split(MARKER)
+        if run.status not in (0, 1) or len(outputs) != len(texts):  # One of them has stopped the compiler.
+            half = len(texts) // 2
+            return self._batch(texts[:half], flags) + self._batch(texts[half:], flags)
+        markers = list(accumulate(text.count("\n") + 1 for text in texts))  # The line of the one after each text.
+        errors = {bisect_right(markers, int(line)): quote(said) for line, said in reversed(ERROR.findall(run.stderr))}
 
+        def state(number: int) -> State:
+            if '"builtin.module"' in outputs[number]:
+                return State(outputs[number])
+            if number in errors:
+                return State("", Trouble.REFUSED, errors[number])
+            return self.compiler.compile_once(texts[number], flags)
 
-def _first_error(stderr: str) -> str:
-    return "".join(re.findall(r"error: (.*)", stderr)[:1])
+        return list(map(state, range(len(texts))))
 
+    def output(self, text: str) -> str:
+        run = self.compiler.run(text, [*self.flags, "--mlir-print-local-scope"])
+        if run.status:
+            raise Diagnostic(quote(run.stderr))
+        return run.stdout
 
-def _compare(program: str, output: str) -> Report:
-    try:
-        after = parse(output, allow_unregistered=True)
-    except Diagnostic as error:  # The compiler's own verifier passed it, and that one has the last word.
-        return Report(undecided=f"irkit cannot read the output: {error.message}")
-    return check_pair(parse(program), after, INPUTS_PER_PROGRAM)
+    def blame(self, source: Source, progress: Progress | None = None) -> Verdict:
+        return blame(source, self.flags, self.compiler, progress)
+
+    def without(self, culprit: Culprit) -> Subject | None:
+        if culprit.rule and culprit.pass_name.startswith("Canonicalizer"):
+            flags = without_pattern(self.flags, culprit.rule)
+            return replace(self, flags=flags) if flags != list(self.flags) else None
+        return None

@@ -12,14 +12,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from irkit.ir import Diagnostic, Source
-from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, Compiler, CompilerError
+from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, WITH_LOCATIONS, Compiler, CompilerError
 from irkit.real.identity import essence
 from irkit.real.log import Stop, read_log
 from irkit.real.processes import MAX_OUTPUT_BYTES
 from irkit.real.states import State, Trouble, locate
 
 Progress = Callable[[float, str], None]
-STEPPING = ["--mlir-disable-threading", "--mlir-print-debuginfo", "--mlir-print-local-scope"]
+STEPPING = ["--mlir-disable-threading", *WITH_LOCATIONS]
 ANY_DIALECT = "--allow-unregistered-dialect"
 FOLDS_ONLY = ["--canonicalize", "--mlir-debug-counter=apply-pattern-count=0", ANY_DIALECT]
 ENDLESS_LOG_BYTES = 1 << 20  # Of a run that does not end: enough for many laps.
@@ -52,13 +52,11 @@ class Timeline:
     def __init__(self, compiler: Compiler, source: Source, flags: Sequence[str]) -> None:
         self.compiler, self.source, self.flags = compiler, source, list(flags)
         self.progress: Progress = lambda done, text: None
-        self.runs = 0
-        self._text = source.text.removeprefix("\ufeff")
+        self.runs = 2  # To check the flags, and to read the program.
+        self.text = source.text.removeprefix("\ufeff")
         compiler.check(flags, stepping=True)
-        self.start = self._before(Stop(0, 0, ""))
-        if self.start.trouble:
-            raise Diagnostic(f"{compiler.name} cannot read this: {self.start.said}", locate(self.start.place, source))
-        self.end = self.compile(self._text, flags)
+        self.start = compiler.read(source, [*flags, "--mlir-disable-threading", Stop(0, 0, "").flag])
+        self.end = self.compile(self.text, flags)
         if self.hangs:  # Logging is slow, so each moment that gets logged in this time can be reached in it.
             self.compiler = replace(compiler, timeout=compiler.timeout / 4)
         *self.stops, rest = self._read_log()
@@ -80,7 +78,7 @@ class Timeline:
     def _read_log(self) -> list[Stop]:
         self.runs += 1
         flags, limit = [*self.flags, *STEPPING, GENERIC, LOG], ENDLESS_LOG_BYTES if self.hangs else MAX_OUTPUT_BYTES
-        run = self.compiler.run(self._text, flags, limit, unbuffered=self.end.is_unfinished)
+        run = self.compiler.run(self.text, flags, limit, unbuffered=self.end.is_unfinished)
         if (run.flooded or run.timed_out) and not self.hangs:
             raise CompilerError("this run tries too many patterns to be logged; `irkit reduce` can shrink the program")
         stops = read_log(run.stdout)
@@ -94,8 +92,7 @@ class Timeline:
         return self.compiler.compile(text, [*flags, *STEPPING])
 
     def _before(self, stop: Stop) -> State:
-        counts = f"pass-execution-count={stop.passes_before},apply-pattern-count={stop.tries_before}"
-        return self.compile(self._text, [*self.flags, f"--mlir-debug-counter={counts}"])
+        return self.compile(self.text, [*self.flags, stop.flag])
 
     def _report(self, moment: int, what: str) -> None:
         self.progress(moment / max(self.last, 1), f"{self.compiler.name}, run {self.runs + 1}: {what}")
@@ -129,14 +126,15 @@ class Timeline:
     def changes(self, before: State, moment: int) -> list[Change]:
         """What leads from `before` to this moment: a pass, some folds, a pattern, or a pattern and then some folds."""
         stop, after = self.stops[moment - 1], self[moment]
-        is_canonicalizer = stop.pass_name.startswith("Canonicalizer")
         if stop.pattern is None or self[moment - 1].trouble is Trouble.REFUSED:
             self._report(moment, "telling folds from the rest of the pass")
-            only_folds = is_canonicalizer or (not before.trouble and alike(self.fold(before), after))
+            only_folds = stop.is_canonicalizer or (not before.trouble and alike(self.fold(before), after))
             return [Change(Kind.FOLD if only_folds else Kind.PASS, stop.pass_name, "", "", after)]
+        if alike(before, after) and before.trouble is after.trouble:
+            return []
         change = Change(Kind.PATTERN_AND_FOLDS, stop.pass_name, stop.pattern, stop.op_name, after)
         self._report(moment, "telling the pattern from the folds after it")
-        if not is_canonicalizer or before.trouble or not (between := self._replay(before, stop.pattern, after)):
+        if not stop.is_canonicalizer or before.trouble or not (between := self._replay(before, stop.pattern, after)):
             return [change]
         if alike(between, after):
             return [change._replace(kind=Kind.PATTERN)]

@@ -29,8 +29,8 @@ CAPTIONS = {
     Kind.PATTERN_AND_FOLDS: (
         "The pattern `{pattern}` rewrites `{op}`. Folds may have followed, and cannot be told apart from it here."
     ),
-    Kind.FOLD: "Folds, which have no names, change `{op}`.",
-    Kind.DEAD_CODE: "Nothing uses `{op}`, so it is erased.",
+    Kind.FOLD: "A fold, which has no name, changes `{op}`. All the folds that fit run in one step.",
+    Kind.DEAD_CODE: "Nothing uses `{op}`, so it is erased, with all else that is unused.",
     Kind.PASS: "The pass `{pass_name}` does this outside any pattern that can be stepped.",
 }
 
@@ -81,7 +81,7 @@ def make_step(change: Change, before: ModuleOp, follower: Follower, source: Sour
     def is_the_root(op: Operation) -> tuple[bool, bool, bool]:
         return op.name.removeprefix("func.") == change.op_name.removeprefix("func."), was_replaced(op), op.id in changed
 
-    root = max(touched, key=is_the_root, default=before)
+    root = max(reversed(touched) if kind is Kind.DEAD_CODE else touched, key=is_the_root, default=before)
     rule = change.pass_name if kind is Kind.PASS else change.pattern
     op_label = label(root) if touched else change.op_name or "the program"
     attempt = Attempt(change.pass_name, rule, kind, root.id, op_label, "")
@@ -181,7 +181,7 @@ class RealTrace:
         timeline.progress, before = self.progress, timeline[self._moment]
         if (moment := timeline.next_change(self._moment)) is not None:
             after = timeline[moment]
-            found = [] if alike(before, after) else timeline.changes(before, moment)
+            found = timeline.changes(before, moment)
             is_second_lap = timeline.hangs and any(alike(after, change.after) for change in changes)
             changes += found
             if is_second_lap or not after.text or after == timeline.end:

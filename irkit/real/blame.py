@@ -1,0 +1,150 @@
+"""Naming the first pass and pattern that break a law."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from irkit.ir import Source
+from irkit.judge.compare import Report
+from irkit.judge.laws import Failure, Law
+from irkit.passes.trace import label
+from irkit.real.compilers import Compiler, choose_compiler
+from irkit.real.culprits import INPUTS, Culprit, Verdict, spell
+from irkit.real.folds import isolate_fold
+from irkit.real.log import Stop
+from irkit.real.states import State, judge
+from irkit.real.timeline import Change, Kind, Progress, Timeline
+from irkit.real.trace import first_program, make_step, read_flags
+
+LAP = 400  # Tries at the end of an endless log, among which the patterns that keep firing are sought.
+MAX_SUSPECTS = 4
+
+
+def blame(
+    program: str | Source,
+    flags: str | Sequence[str],
+    compiler: str | Compiler | None = None,
+    progress: Progress | None = None,
+) -> Verdict:
+    """The runs of the compiler grow with the number of passes, and with the logarithm of the number of tries."""
+    source = Source(program) if isinstance(program, str) else program
+    timeline = Timeline(choose_compiler(compiler), source, read_flags(flags))
+    timeline.progress = progress or timeline.progress
+    bounds = [moment for moment, stop in enumerate(timeline.stops) if stop.is_outermost]
+    trusted, undecided = timeline.start, None
+    for start, end in pairwise([*bounds, timeline.last]):
+        # A pass that irkit cannot follow leaves a gap, which a later pass may close, or may start after.
+        for baseline in dict.fromkeys([trusted, timeline[start]]):
+            report = Report() if timeline[end] == baseline else judge(baseline, timeline[end], INPUTS)
+            if report.failure:
+                return Verdict(_Inquiry(timeline, baseline).culprit(start, end))
+            if baseline == trusted and not (undecided := report.undecided):
+                trusted = timeline[end]
+                break
+    return Verdict(undecided=undecided)
+
+
+def without_pattern(flags: Sequence[str], pattern: str) -> list[str]:
+    """The flags, with the pattern disabled wherever they name the canonicalizer."""
+    option = f"disable-patterns={{{pattern}}}"
+
+    def disable(flag: str) -> str:
+        name, _, options = flag.partition("=")
+        if flag.startswith("-") and name.lstrip("-") == "canonicalize":
+            return f"{name}={option} {options}".rstrip()
+        in_pipeline = r"(?<=[(,\s])canonicalize(?:\s*(\{)|(?=[\s,)]))"
+        return re.sub(in_pipeline, lambda found: f"canonicalize{{{option}{' ' if found[1] else '}'}", flag)
+
+    return list(map(disable, flags))
+
+
+class _Inquiry:
+    """Into one pass, whose result differs from `baseline`."""
+
+    def __init__(self, timeline: Timeline, baseline: State) -> None:
+        self.timeline, self.baseline = timeline, baseline
+        self.failures: dict[State, Failure | None] = {baseline: None}
+
+    def failure(self, state: State) -> Failure | None:
+        if state not in self.failures:
+            self.failures[state] = judge(self.baseline, state, INPUTS).failure
+        return self.failures[state]
+
+    def is_broken(self, state: State) -> bool:
+        return self.failure(state) is not None
+
+    def culprit(self, start: int, end: int) -> Culprit:
+        timeline = self.timeline
+        if timeline[end].is_unfinished:  # Each look at a hang takes the whole time limit, so look at few.
+            while end - 1 > start and timeline[end - 1].is_unfinished:
+                end -= 1
+            if timeline.hangs and end == timeline.last and (endless := self._endless(start)):
+                return endless
+            if not self.is_broken(timeline[end - 1]):
+                start = end - 1
+        moment = timeline.first(self.is_broken, start, end)
+        before = next(timeline[earlier] for earlier in reversed(range(moment)) if timeline[earlier].text)
+        changes = timeline.changes(before, moment)
+        if len(changes) > 1 and not self.is_broken(changes[0].after):
+            before = changes.pop(0).after
+        return self._accuse(changes[0], before, timeline.stops[moment - 1])
+
+    def _endless(self, start: int) -> Culprit | None:
+        """Of the patterns that still fire at the end of the log, the first without which the run ends."""
+        timeline, suspects = self.timeline, []
+        moment = max(start + 1, timeline.last - LAP)
+        while len(suspects) < MAX_SUSPECTS and (following := timeline.next_change(moment)):
+            before, stop, moment = timeline[moment], timeline.stops[following - 1], following
+            if stop.pattern is not None and (changes := timeline.changes(before, moment)):
+                suspects.append((changes[0], before, stop))
+        if not suspects:
+            return None
+        ends = (suspect for suspect in suspects if not self._run(self._without(*suspect[::2])).is_unfinished)
+        change, before, stop = next(ends, suspects[0])
+        failure = Failure(Law.FINISHES, f"{timeline.end.said} This pattern kept firing.")
+        return self._accuse(change, before, stop, failure)
+
+    def _run(self, flags: Sequence[str]) -> State:
+        return self.timeline.compile(self.timeline.text, flags)
+
+    def _without(self, change: Change, stop: Stop) -> list[str]:
+        """Only the canonicalizer can disable a pattern. Any pass can be stopped short of one."""
+        flags = self.timeline.flags
+        if change.pattern and stop.is_canonicalizer and (disabled := without_pattern(flags, change.pattern)) != flags:
+            return disabled
+        return [*flags, "--mlir-disable-threading", stop.flag]
+
+    def _accuse(self, change: Change, before: State, stop: Stop, failure: Failure | None = None) -> Culprit:
+        timeline, source = self.timeline, self.timeline.source
+        first, follower = first_program(timeline.start, source)
+        old = follower.follow(first, before.read(source))
+        isolated = isolate_fold(timeline, before, self.is_broken) if change.kind is Kind.FOLD else None
+        if isolated:
+            change = change._replace(after=isolated[1])
+        step = make_step(change, old, follower, source)
+        ops = list(old.walk())
+        op = ops[isolated[0]] if isolated else next(op for op in ops if op.id == step.attempt.op_id)
+        line = f" at line {op.location.line}" if op.location else ""
+        op_name, op_label = (change.op_name, change.op_name) if op is old else (op.name, label(op) + line)
+        failure = failure or judge(old, change.after, INPUTS).failure or self.failure(change.after)
+        assert failure
+        after = spell(step.after) if change.after.text else ""
+        culprit = Culprit(change.kind, change.pass_name, change.pattern, op_name, op_label, failure, spell(old), after)
+        return replace(culprit, confirmation=self._confirm(change, stop))
+
+    def _confirm(self, change: Change, stop: Stop) -> str:
+        flags = self._without(change, stop)
+        action = "pass" if stop.pattern is None else "pattern"
+        if stop.flag not in flags:
+            how = "With that pattern disabled"
+        elif change.kind is Kind.FOLD:
+            how = f"A fold cannot be disabled. Stopped before the {action} that led to it"
+        else:
+            how = f"Stopped before that {action}"
+        report = judge(self.baseline, self._run(flags), INPUTS)
+        outcome = "the run still breaks a law, so there is another fault" if report.failure else "no law is broken"
+        outcome = "the run finishes and its result verifies" if report.undecided else outcome
+        return f"{how}, {outcome}:\n  {self.timeline.compiler.command(self.timeline.source.name, flags)}"
+
+
