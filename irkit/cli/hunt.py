@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from itertools import count, takewhile
 from pathlib import Path
@@ -57,7 +57,7 @@ def read_corpus(folder: Path, subject: Subject) -> list[str]:
     return texts
 
 
-def search(hunt: Hunt, jobs: int) -> Iterator[Find | None]:
+def search(hunt: Hunt, jobs: int) -> Generator[Find | None, None, None]:
     """Each new find, and None after each round."""
     numbers = takewhile(lambda number: number == 0 or time() < hunt.deadline, count())
     if jobs == 1:

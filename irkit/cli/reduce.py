@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the program, or - for standard input")
     add_compiler_options(parser, "an mlir-opt on PATH, or else iree-opt", TIMEOUT_S)
     parser.add_argument("-o", dest="out", metavar="OUT", default="-", help="write the result to OUT")
-    parser.epilog = "Exit status: 0 reduced, 2 the program does not fail or bad input, 130 stopped with the best so far."
+    parser.epilog = (
+        "Exit status: 0 reduced, 2 the program does not fail or bad input, 130 stopped with the best so far."
+    )
 
 
 def prepare(subject: Subject, source: Source) -> Shrinker:

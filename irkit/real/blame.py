@@ -92,7 +92,8 @@ class _Inquiry:
 
     def _endless(self, start: int) -> Culprit | None:
         """Of the patterns that still fire at the end of the log, the first without which the run ends."""
-        timeline, suspects = self.timeline, []
+        timeline = self.timeline
+        suspects: list[tuple[Change, State, Stop]] = []
         moment = max(start + 1, timeline.last - LAP)
         while len(suspects) < MAX_SUSPECTS and (following := timeline.next_change(moment)):
             before, stop, moment = timeline[moment], timeline.stops[following - 1], following
@@ -146,5 +147,3 @@ class _Inquiry:
         outcome = "the run still breaks a law, so there is another fault" if report.failure else "no law is broken"
         outcome = "the run finishes and its result verifies" if report.undecided else outcome
         return f"{how}, {outcome}:\n  {self.timeline.compiler.command(self.timeline.source.name, flags)}"
-
-

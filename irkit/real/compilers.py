@@ -63,7 +63,9 @@ class Compiler:
         """A line for a shell."""
         return f"{self.name} {shlex.join([file, *flags])}"
 
-    def run(self, text: str, flags: Sequence[str], max_bytes: int = MAX_OUTPUT_BYTES, unbuffered: bool = False) -> Finished:
+    def run(
+        self, text: str, flags: Sequence[str], max_bytes: int = MAX_OUTPUT_BYTES, unbuffered: bool = False
+    ) -> Finished:
         try:
             return processes.run([*self.words, "-", *flags], text, self.timeout, max_bytes, unbuffered)
         except (OSError, ValueError) as error:

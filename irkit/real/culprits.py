@@ -1,10 +1,11 @@
 """What is to blame for a broken law, and the evidence."""
 
 import difflib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from irkit.ir import ModuleOp, print_ir, verifies
+from irkit.ir import ModuleOp, parse_unverified, print_ir, verifies
 from irkit.judge.laws import Failure
 from irkit.real.log import short_name
 from irkit.real.timeline import Kind
@@ -68,5 +69,12 @@ class Verdict(NamedTuple):
 
 
 def spell(module: ModuleOp) -> str:
-    """An op's own syntax takes for granted what the verifier checks, so invalid IR is printed in generic form."""
-    return print_ir(module, keep_names=True, generic=not verifies(module))
+    """In the ops' own syntax, unless that would hide what is wrong with them."""
+    if verifies(module):
+        return print_ir(module, keep_names=True)
+    generic = print_ir(module, keep_names=True, generic=True)
+    with suppress(Exception):  # An op that is not well formed can make its printer do anything.
+        text = print_ir(module, keep_names=True)
+        if print_ir(parse_unverified(text, allow_unregistered=True), keep_names=True, generic=True) == generic:
+            return text
+    return generic

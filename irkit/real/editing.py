@@ -22,7 +22,7 @@ def function_of(op: Operation) -> FuncOp:
     parent = op.parent
     while parent and not isinstance(parent, FuncOp):
         parent = parent.parent
-    if parent is None:
+    if not isinstance(parent, FuncOp):
         raise DoesNotApply
     return parent
 

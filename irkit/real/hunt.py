@@ -34,7 +34,9 @@ class Tally:
         self.reasons += other.reasons
 
     def __str__(self) -> str:
-        return ", ".join(f"{self.outcomes[name]} {name}" for name in ("passed", "failed", "undecided", "refused as input"))
+        return ", ".join(
+            f"{self.outcomes[name]} {name}" for name in ("passed", "failed", "undecided", "refused as input")
+        )
 
 
 def _op_names(module: ModuleOp) -> set[str]:
@@ -117,7 +119,7 @@ class Hunt:
             culprit = self.subject.blame(Source(text, "program.mlir")).culprit
         except CompilerError:  # It is too old to step.
             culprit = Culprit(Kind.PASS, " ".join(self.subject.flags), "", "", "", shrinker.failure, text, "")
-        return culprit and Find(text, culprit, self.subject.label, list(self.subject.flags))
+        return Find(text, culprit, self.subject.label, list(self.subject.flags)) if culprit else None
 
     def _one_way_cast(self, refused: list[Program]) -> Find | None:
         """A compiler may be stricter than irkit about casts, but law 5 wants it to be so in both directions."""

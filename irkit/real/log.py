@@ -1,8 +1,8 @@
 """Reading what `--log-actions-to` writes: a line where each action begins, and one where it is completed.
 
-    [thread mlir-opt] begins (no breakpoint) Action `pass-execution` running `CSE` on Operation `func.func` (...)`
-    [thread mlir-opt] begins (no breakpoint) Action `apply-pattern pattern: FoldFill<X> (%0 = linalg.copy ...)`
-    [thread mlir-opt] completed `apply-pattern`
+[thread mlir-opt] begins (no breakpoint) Action `pass-execution` running `CSE` on Operation `func.func` (...)`
+[thread mlir-opt] begins (no breakpoint) Action `apply-pattern pattern: FoldFill<X> (%0 = linalg.copy ...)`
+[thread mlir-opt] completed `apply-pattern`
 """
 
 import re

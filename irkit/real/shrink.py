@@ -40,7 +40,9 @@ class Meaning(IntEnum):
 def meaning(module: ModuleOp) -> Meaning:
     if verifies(module) and check_pair(module, module, 1).passed:
         return Meaning.DEFINED
-    return Meaning.HAS_UNKNOWN_OPS if any(isinstance(op, UnregisteredOp) for op in module.walk()) else Meaning.NONE_FOUND
+    return (
+        Meaning.HAS_UNKNOWN_OPS if any(isinstance(op, UnregisteredOp) for op in module.walk()) else Meaning.NONE_FOUND
+    )
 
 
 def symptom(failure: Failure) -> tuple[Law | None, str]:
@@ -158,7 +160,9 @@ class Shrinker:
             is_alone = self.failure.law is Law.FINISHES or count_ops(self.best.module) > 4 * BATCH
             batch = dict(islice(self._variants(edits, position), 1 if is_alone else BATCH))
             position = len(edits)
-            for (number, variant), report in zip(batch.items(), self.subject.check([*batch.values()], INPUTS), strict=True):
+            for (number, variant), report in zip(
+                batch.items(), self.subject.check([*batch.values()], INPUTS), strict=True
+            ):
                 position = number + 1
                 self._tried.add(variant.text)
                 if report and report.failure and self._accept(variant, report.failure):

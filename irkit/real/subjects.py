@@ -120,7 +120,7 @@ class Command:
 
     def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
         for program, state in zip(programs, self._compile(programs), strict=True):
-            yield state and judge(program.module, state, inputs)
+            yield judge(program.module, state, inputs) if state else None
 
     def _compile(self, programs: Sequence[Program]) -> list[State | None]:
         """Three runs at most, however many programs fail, unless one stops the compiler."""

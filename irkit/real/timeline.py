@@ -11,12 +11,12 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from irkit.ir import Diagnostic, Source
+from irkit.ir import Source
 from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, WITH_LOCATIONS, Compiler, CompilerError
 from irkit.real.identity import essence
 from irkit.real.log import Stop, read_log
 from irkit.real.processes import MAX_OUTPUT_BYTES
-from irkit.real.states import State, Trouble, locate
+from irkit.real.states import State, Trouble
 
 Progress = Callable[[float, str], None]
 STEPPING = ["--mlir-disable-threading", *WITH_LOCATIONS]
