@@ -118,7 +118,7 @@ def test_constants_print_as_mlir_would(constant, printed):
         ("%y = tensor.cast %x : tensor<5xf32>", 36, "expected 'to'"),
         ("%y = tensor.empty() : !grid", 23, "undefined symbol alias id 'grid'"),
         ("%y = arith.constant 256 : i8", 21, "out of range"),
-        ("%y = arith.addf %x, %x : f32", 6, "'arith.addf' is unknown .* `mlir-opt --mlir-print-op-generic`"),
+        ("%y = vector.fma %x, %x : f32", 6, "'vector.fma' is unknown .* `mlir-opt --mlir-print-op-generic`"),
         ('"demo.op"() : () -> ()', 1, "'demo.op'; --allow-unregistered-dialect"),
         ('"func.return"()[^gone] : () -> ()', 17, "reference to an undefined block"),
     ],

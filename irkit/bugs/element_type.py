@@ -7,7 +7,7 @@ from typing import Any
 
 from irkit.bugs.bug import Bug
 from irkit.bugs.writing import filecheck_test, function
-from irkit.dialects.linalg_body import can_convert
+from irkit.dialects.linalg import can_convert
 from irkit.dialects.tensor import EmptyOp
 from irkit.ir import (
     DYNAMIC,

@@ -1,29 +1,34 @@
-"""The arith dialect, of which irkit needs only constants."""
+"""The arith dialect: constants, and arithmetic on numbers."""
 
+from collections.abc import Callable
+from functools import partial
+from operator import eq, gt, lt
 from typing import Self
 
-from irkit.ir import (
-    FloatAttr,
-    IntegerAttr,
-    IntegerType,
-    OpaqueAttr,
-    Operation,
-    Parser,
-    Printer,
-    Rules,
-    Type,
-    Value,
-    i1,
-    i64,
-    index,
+from irkit.dialects.common import element_type
+from irkit.dialects.scalar import (
+    ANY,
+    BOOL,
+    FLOAT,
+    INTEGER,
+    INTEGER_OR_INDEX,
+    NUMBER,
+    MixedTypesOp,
+    ScalarOp,
+    define_ops,
 )
-from irkit.ir.attributes import Attribute, format_attribute
+from irkit.ir.attributes import Attribute, DenseArrayAttr, IntegerAttr, format_attribute
+from irkit.ir.core import Operation, Value
+from irkit.ir.rules import Rules
+from irkit.ir.syntax.parser import Parser
+from irkit.ir.syntax.printer import Printer
+from irkit.ir.types import IntegerType, Type, bit_width, i1, i64, index
 
 
 def _type_of(attribute: Attribute | None) -> Type | None:
     if isinstance(attribute, int):
         return i1 if isinstance(attribute, bool) else i64
-    return attribute.type if isinstance(attribute, IntegerAttr | FloatAttr | OpaqueAttr) else None
+    return None if isinstance(attribute, DenseArrayAttr) else getattr(attribute, "type", None)
 
 
 class ConstantOp(Operation):
@@ -38,7 +43,7 @@ class ConstantOp(Operation):
 
     @property
     def value(self) -> int | float | None:
-        """The number, or None for a constant that irkit keeps only as text, such as a whole tensor."""
+        """The number, or None for any other constant, such as a whole tensor."""
         attribute = self.attributes["value"]
         return int(attribute) if isinstance(attribute, int) else getattr(attribute, "value", None)
 
@@ -74,3 +79,82 @@ def constant_index(number: int | Value) -> int | None:
         return number
     constant = number.producer(ConstantOp)
     return constant.value if constant and number.type == index and isinstance(constant.value, int) else None
+
+
+class SelectOp(ScalarOp):
+    """One of two values. A tensor of conditions chooses element by element."""
+
+    name = "arith.select"
+    takes, gives = (BOOL, ANY, ANY), (ANY,)
+
+    @classmethod
+    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
+        return [*(written[:-1] or [i1]), written[-1], written[-1]], written[-1:]
+
+    @property
+    def written_types(self) -> list[Type]:
+        return [self.result.type] if self.operands[0].type == i1 else [self.operands[0].type, self.result.type]
+
+    def verify_shapes(self) -> None:
+        if self.operands[0].type != i1:
+            super().verify_shapes()
+
+
+class ConversionOp(ScalarOp):
+    """Unlike a cast of a tensor or a memref, it makes a new number."""
+
+    widths: Callable[[int, int], bool] | None = None  # How the two must compare.
+
+    @classmethod
+    def parse_types(cls, parser: Parser) -> tuple[list[Type], list[Type]]:
+        source = parser.type()
+        parser.keyword("to")
+        return [source], [parser.type()]
+
+    @classmethod
+    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
+        return written[:1], written[1:]
+
+    @property
+    def written_types(self) -> list[Type]:
+        return [self.operands[0].type, self.result.type]
+
+    def print_types(self) -> str:
+        return " to ".join(map(str, self.written_types))
+
+    def verify(self, rules: Rules) -> None:
+        super().verify(rules)
+        source, result = element_type(self.operands[0]), element_type(self.result)
+        is_index_cast = [source, result].count(index) == 1
+        widths_fit = not self.widths or self.widths(bit_width(source), bit_width(result))
+        if not widths_fit or is_index_cast != self.name.startswith("arith.index_cast"):
+            raise self.op_error(f"cannot convert '{source}' to '{result}'")
+
+
+on_integers = partial(define_ops, "arith", takes=[INTEGER_OR_INDEX] * 2, gives=[INTEGER_OR_INDEX])
+on_integers("addi subi muli shli", inherent=("overflowFlags",))
+on_integers("divsi divui shrsi shrui", inherent=("isExact",))
+on_integers("ceildivsi ceildivui floordivsi remsi remui andi ori xori maxsi maxui minsi minui")
+on_integers("mulsi_extended mului_extended", gives=[INTEGER_OR_INDEX] * 2)
+on_integers("addui_extended", MixedTypesOp, gives=[INTEGER_OR_INDEX, BOOL])
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+on_integers("cmpi", gives=[BOOL], inherent=("predicate",), predicates=INTEGER_PREDICATES)
+
+on_floats = partial(define_ops, "arith", takes=[FLOAT, FLOAT], gives=[FLOAT], inherent=("fastmath",))
+on_floats("addf subf mulf divf", inherent=("fastmath", "roundingmode"))
+on_floats("remf maximumf minimumf maxnumf minnumf")
+on_floats("negf", takes=[FLOAT])
+ORDERS = ("eq", "gt", "ge", "lt", "le", "ne")  # With a NaN, an ordered test is false and an unordered one is true.
+FLOAT_PREDICATES = ("false", *(f"o{o}" for o in ORDERS), "ord", *(f"u{o}" for o in ORDERS), "uno", "true")
+on_floats("cmpf", gives=[BOOL], inherent=("predicate", "fastmath"), predicates=FLOAT_PREDICATES)
+
+converting = partial(define_ops, "arith", base=ConversionOp)
+converting("extsi extui", takes=[INTEGER], gives=[INTEGER], widths=lt, inherent=("nonNeg",))
+converting("trunci", takes=[INTEGER], gives=[INTEGER], widths=gt, inherent=("overflowFlags",))
+converting("extf", takes=[FLOAT], gives=[FLOAT], widths=lt, inherent=("fastmath",))
+converting("truncf", takes=[FLOAT], gives=[FLOAT], widths=gt, inherent=("fastmath", "roundingmode"))
+converting("convertf", takes=[FLOAT], gives=[FLOAT], widths=eq, inherent=("fastmath", "roundingmode"))
+converting("sitofp uitofp", takes=[INTEGER], gives=[FLOAT], inherent=("nonNeg",))
+converting("fptosi fptoui", takes=[FLOAT], gives=[INTEGER])
+converting("index_cast index_castui", takes=[INTEGER_OR_INDEX], gives=[INTEGER_OR_INDEX], inherent=("nonNeg",))
+converting("bitcast", takes=[NUMBER], gives=[NUMBER], widths=eq)

@@ -1,30 +1,17 @@
-"""The bufferization dialect: ops that say where a tensor's buffer is to come from."""
+"""The bufferization dialect: where a tensor's buffer is to come from, and the bridge between the two."""
 
 from typing import Self
 
 from irkit.dialects.common import BlankTensorOp
-from irkit.ir import (
-    UNIT,
-    Attribute,
-    DenseArrayAttr,
-    DestinationStyleOp,
-    Effect,
-    IndexType,
-    Operand,
-    Operands,
-    Parser,
-    Printer,
-    RankedTensorType,
-    RankedType,
-    Rules,
-    ShapedType,
-    TensorType,
-    Value,
-    compatible_shapes,
-    i32,
-)
-from irkit.ir.core import SEGMENTS
-from irkit.ir.syntax.printer import signature
+from irkit.ir.attributes import UNIT, Attribute, DenseArrayAttr
+from irkit.ir.core import SEGMENTS, Effect, Operation, Value
+from irkit.ir.interfaces import DestinationStyleOp
+from irkit.ir.operands import Operand, Operands
+from irkit.ir.rules import Rules
+from irkit.ir.shapes import compatible_shapes
+from irkit.ir.syntax.parser import Parser
+from irkit.ir.syntax.printer import Printer, signature
+from irkit.ir.types import BaseMemRefType, IndexType, RankedTensorType, RankedType, ShapedType, TensorType, i32
 
 FLAGS = ("restrict", "writable")
 
@@ -99,3 +86,41 @@ class MaterializeInDestinationOp(DestinationStyleOp):
             raise self.op_error("rank mismatch between source and destination shape")
         if not compatible_shapes(source, dest):
             raise self.op_error("source/destination shapes are incompatible")
+
+
+class BridgeOp(Operation):
+    """Between a tensor and a buffer with the same elements. Its attributes are keywords."""
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        source, flags = parser.name(), {flag: UNIT for flag in cls.inherent if parser.take_keyword(flag)}
+        attributes, (source_type, type) = parser.dictionary() | flags, parser.conversion()
+        return cls([parser.resolve(source, source_type)], [type], attributes)
+
+    def print(self, printer: Printer) -> str:
+        words = " ".join([printer.list(self.operands), *(flag for flag in self.inherent if flag in self.attributes)])
+        return f" {words}{printer.attributes(self, *self.inherent)} : {self.operands[0].type} to {self.result.type}"
+
+    def verify(self, rules: Rules) -> None:
+        a, b = self.operands[0].type, self.result.type
+        if a.element_type != b.element_type or not compatible_shapes(a, b):
+            raise self.op_error(f"needs one shape and element type on both sides, but has '{a}' and '{b}'")
+
+
+class ToTensorOp(BridgeOp):
+    """What a buffer holds now, as a tensor."""
+
+    name = "bufferization.to_tensor"
+    inherent = FLAGS
+    result_kinds = (TensorType,)
+    effects = Effect.READ
+    buffer = Operand(0, BaseMemRefType)
+
+
+class ToBufferOp(BridgeOp):
+    """A buffer that holds a tensor's elements."""
+
+    name = "bufferization.to_buffer"
+    inherent = ("read_only",)
+    result_kinds = (BaseMemRefType,)
+    tensor = Operand(0, TensorType)

@@ -1,10 +1,11 @@
-"""What the tensor and memref dialects share: casts, `dim`, indexing and dynamic sizes."""
+"""What several dialects share: casts, `dim`, `rank`, indexing and dynamic sizes."""
 
 from collections.abc import Sequence
 from typing import Self, TypeVar
 
 from irkit.ir import (
     DYNAMIC,
+    Attribute,
     IndexType,
     Operand,
     Operation,
@@ -21,6 +22,15 @@ from irkit.ir.syntax.parser import Name
 
 T = TypeVar("T", bound=Type)
 A = TypeVar("A")
+
+
+def define(base: type[Operation], name: str, **traits: object) -> None:
+    """Make the class of an op that is a row in a table."""
+    type(name, (base,), {"name": name, **traits})
+
+
+def element_type(value: Value) -> Type:
+    return value.type.element_type if isinstance(value.type, ShapedType) else value.type
 
 
 def indices(parser: Parser, names: Sequence[Name]) -> list[Value]:
@@ -96,13 +106,38 @@ class DimLikeOp(Operation):
         return f"{printer.attributes(self)} {printer.list(self.operands)} : {self.operands[0].type}"
 
     def verify(self, rules: Rules) -> None:
-        type, kind = self.operands[0].type, self.name.partition(".")[0]
+        type, kind = self.operands[0].type, self.dialect
         if isinstance(type, RankedType) and type.rank == 0:
             wanted = {
                 "tensor": "non-0-ranked or unranked tensor",
                 "memref": "unranked.memref of any type values or non-0-ranked.memref of any type values",
             }
             raise self.op_error(f"operand #0 must be {wanted[kind]}, but got '{type}'")
+
+
+class OneOperandOp(Operation):
+    """An op that is written `name %x : type`, and gives an index or nothing."""
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        name, attributes = parser.name(), parser.dictionary()
+        return cls([parser.resolve(name, parser.colon_type())], [index] if cls.result_kinds else [], attributes)
+
+    def print(self, printer: Printer) -> str:
+        return f" {printer.list(self.operands)}{printer.attributes(self)} : {self.operands[0].type}"
+
+
+def parse_attributes(parser: Parser, names: Sequence[str]) -> dict[str, Attribute]:
+    """The attributes of an op. LLVM main writes some before the braces, as `alignment = 64` or `alignment(64)`."""
+    attributes = {}
+    while name := next(filter(parser.take_keyword, names), None):
+        if parser.take("("):
+            attributes[name] = parser.attribute()
+            parser.expect(")")
+        else:
+            parser.expect("=")
+            attributes[name] = parser.integer()
+    return attributes | parser.dictionary()
 
 
 class ReadLikeOp(Operation):
@@ -115,7 +150,8 @@ class ReadLikeOp(Operation):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        source, at, attributes = parser.name(), indices(parser, parser.names("[")), parser.dictionary()
+        source, at = parser.name(), indices(parser, parser.names("["))
+        attributes = parse_attributes(parser, cls.inherent)
         type = colon_type(parser, ShapedType)
         return cls.create([parser.resolve(source, type), *at], [type.element_type], attributes)
 

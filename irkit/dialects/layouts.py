@@ -1,8 +1,9 @@
-"""The arithmetic of strided layouts: which casts are legal, and what a slice or a transpose does to a type."""
+"""The arithmetic of strided layouts: which casts are legal, and what a slice, transpose or reshape does to a type."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from irkit.dialects.reshapes import Reassociation, collapsed_shape
 from irkit.dialects.slices import Slice, static
 from irkit.ir import (
     DEFAULT_RULES,
@@ -12,6 +13,7 @@ from irkit.ir import (
     Dim,
     MemRefType,
     Rules,
+    Shape,
     StridedLayout,
     compatible,
     compatible_shapes,
@@ -55,6 +57,34 @@ def slice_type(source: MemRefType, slice: Slice) -> MemRefType:
     strides = tuple(step * stride for step, stride in zip(static(slice.strides), source.strides, strict=True))
     layout = StridedLayout(tuple(map(_in_64_bits, strides)), _in_64_bits(offset))
     return MemRefType(static(slice.sizes), source.element_type, layout, source.memory_space)
+
+
+def collapsed_type(source: MemRefType, reassociation: Reassociation) -> MemRefType | None:
+    """A merged dimension steps as its innermost one did. None if the type shows that a group has gaps in it."""
+    shape, strides = collapsed_shape(source.shape, reassociation), []
+    if source.layout is None:
+        return source.with_shape(shape)
+    for group in reassociation:
+        inner = next((dim for dim in reversed(group) if source.shape[dim] != 1), group[0])
+        # A `?` may turn out to be 1, and then the next dimension out gives the stride.
+        step = DYNAMIC if source.shape[inner] is DYNAMIC and inner != group[0] else source.strides[inner]
+        strides.append(step)
+        for dim in reversed(group[1:]):
+            step *= source.shape[dim]
+            if source.shape[dim - 1] != 1 and not compatible(step, source.strides[dim - 1]):
+                return None
+    return replace(source, shape=shape, layout=StridedLayout(tuple(strides), source.offset)) if source.strided else None
+
+
+def expanded_type(source: MemRefType, reassociation: Reassociation, shape: Shape) -> MemRefType:
+    """The innermost dimension of a group steps as the source's did, and each other one steps over those inside it."""
+    if source.layout is None:
+        return source.with_shape(shape)
+    strides: list[Dim] = [1] * len(shape)
+    for group, step in zip(reassociation, source.strides, strict=True):
+        for dim in reversed(group):
+            strides[dim], step = step, _in_64_bits(step * shape[dim])
+    return replace(source, shape=shape, layout=StridedLayout(tuple(strides), source.offset))
 
 
 def _in_64_bits(number: Dim) -> Dim:

@@ -62,10 +62,6 @@ class Slice(NamedTuple):
     def values(self) -> list[Value]:
         return dynamic(number for numbers in self for number in numbers)
 
-    @property
-    def attributes(self) -> dict[str, Attribute]:
-        return {name: DenseArrayAttr(i64, static(numbers)) for name, numbers in zip(STATIC, self, strict=True)}
-
     def out_of_bounds(self, shape: Shape) -> str | None:
         """Why the slice certainly leaves `shape`, if it does."""
         for dim, (extent, offset, size, stride) in enumerate(zip(shape, *self, strict=True)):
@@ -77,28 +73,57 @@ class Slice(NamedTuple):
         return None
 
 
-STATIC = ("static_offsets", "static_sizes", "static_strides")
+def parse_mixed(parser: Parser, opener: str = "[") -> tuple[Mixed, ...]:
+    def number() -> Mixed:
+        return parser.resolve(parser.name(), index) if parser.at("%") else parser.integer(what="SSA value or integer")
+
+    return tuple(parser.bracketed(opener, number))
 
 
-class SliceOp(Operation):
-    """An op on a slice of its last shaped operand. The operands after that one are the slice's values."""
+def print_mixed(printer: Printer, numbers: Iterable[Mixed]) -> str:
+    return commas(number if isinstance(number, int) else printer.name(number) for number in numbers)
 
-    inherent = (*STATIC, SEGMENTS)
-    shaped_operands: ClassVar[int] = 1
+
+class MixedListsOp(Operation):
+    """An op with lists such as `[4, %n]`. Each is an attribute, with a `?` for each value, and a group of operands."""
+
+    static_lists: ClassVar[tuple[str, ...]]
+    shaped_operands: ClassVar[int] = 1  # How many operands come before those groups.
+
+    @classmethod
+    def static_parts(cls, lists: Iterable[Iterable[Mixed]]) -> dict[str, Attribute]:
+        pairs = zip(cls.static_lists, lists, strict=True)
+        return {name: DenseArrayAttr(i64, static(numbers)) for name, numbers in pairs}
+
+    @property
+    def lists(self) -> list[tuple[Mixed, ...]]:
+        values = iter(self.operands[self.shaped_operands :])
+        return [mixed(self.attributes[name].values, values) for name in self.static_lists]
+
+    @property
+    def segment_sizes(self) -> list[int]:
+        counts = (required(self, name, DenseArrayAttr).values.count(DYNAMIC) for name in self.static_lists)
+        return [*[1] * self.shaped_operands, *counts]
+
+    def adopt_generic(self) -> bool:
+        """MLIR 15 wrote plain arrays, with its own numbers for `?`."""
+        return not isinstance(self.attributes.get(self.static_lists[0]), tuple) and super().adopt_generic()
+
+
+class SliceOp(MixedListsOp):
+    """An op on a slice of its last shaped operand."""
+
+    static_lists = ("static_offsets", "static_sizes", "static_strides")
+    inherent = (*static_lists, SEGMENTS)
 
     @property
     def slice(self) -> Slice:
-        values = iter(self.operands[self.shaped_operands :])
-        return Slice(*(mixed(self.attributes[name].values, values) for name in STATIC))
+        return Slice(*self.lists)
 
     @property
     def whole_type(self) -> RankedType:
         """The type of what is sliced."""
         return cast(RankedType, self.operands[self.shaped_operands - 1].type)
-
-    @property
-    def segment_sizes(self) -> list[int]:
-        return [1] * self.shaped_operands + [required(self, n, DenseArrayAttr).values.count(DYNAMIC) for n in STATIC]
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
@@ -107,27 +132,18 @@ class SliceOp(Operation):
         source_type, type = parser.conversion()
         return cls.create([parser.resolve(source, source_type), *slice.values], [type], attributes)
 
-    @staticmethod
-    def parse_slice(parser: Parser) -> tuple[Slice, dict[str, Attribute]]:
-        def number() -> Mixed:
-            return (
-                parser.resolve(parser.name(), index) if parser.at("%") else parser.integer(what="SSA value or integer")
-            )
-
-        slice = Slice(*(tuple(parser.bracketed("[", number)) for _ in STATIC))
-        return slice, parser.dictionary() | slice.attributes
+    @classmethod
+    def parse_slice(cls, parser: Parser) -> tuple[Slice, dict[str, Attribute]]:
+        slice = Slice(parse_mixed(parser), parse_mixed(parser), parse_mixed(parser))
+        return slice, parser.dictionary() | cls.static_parts(slice)
 
     def print(self, printer: Printer) -> str:
         return f" {self.print_slice(printer)} : {self.whole_type} to {self.result.type}"
 
     def print_slice(self, printer: Printer) -> str:
-        lists = (commas(n if isinstance(n, int) else printer.name(n) for n in numbers) for numbers in self.slice)
+        lists = (print_mixed(printer, numbers) for numbers in self.slice)
         whole = printer.name(self.operands[self.shaped_operands - 1])
-        return f"{whole}[{'] ['.join(lists)}]{printer.attributes(self, *STATIC)}"
-
-    def adopt_generic(self) -> bool:
-        """MLIR 15 wrote plain arrays, with its own numbers for `?`."""
-        return not isinstance(self.attributes.get("static_sizes"), tuple) and super().adopt_generic()
+        return f"{whole}[{'] ['.join(lists)}]{printer.attributes(self, *self.static_lists)}"
 
     def verify_slice(self) -> Slice:
         slice = self.slice
@@ -151,4 +167,4 @@ class SliceOp(Operation):
 
 def sliced(shaped: Sequence[Value], slice: Slice, type: Type) -> tuple[list[Value], list[Type], dict[str, Attribute]]:
     """The raw parts of a slice op."""
-    return [*shaped, *slice.values], [type], slice.attributes
+    return [*shaped, *slice.values], [type], SliceOp.static_parts(slice)

@@ -1,7 +1,17 @@
 """Types, values, ops and regions, with their parser, printer and verifier."""
 
 from irkit.ir.affine import AffineMap
-from irkit.ir.attributes import UNIT, Attribute, DenseArrayAttr, FloatAttr, IntegerAttr, OpaqueAttr, SymbolRefAttr
+from irkit.ir.attributes import (
+    UNIT,
+    Attribute,
+    DenseArrayAttr,
+    ElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    OpaqueAttr,
+    SparseElementsAttr,
+    SymbolRefAttr,
+)
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
 from irkit.ir.core import Block, Effect, Operation, Region, Use, Value
 from irkit.ir.diagnostics import Diagnostic, Location, ParseError, Source, VerificationError

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from math import copysign, inf, isfinite
 from typing import Any, Self
 
-from irkit.ir.types import DYNAMIC, FloatType, Shape, Spelled, Type, bf16, commas, f16, f32, f64, i1
+from irkit.ir.types import DYNAMIC, FloatType, Shape, Spelled, Type, bf16, bit_width, commas, f16, f32, f64, i1
 
 Attribute = bool | int | str | tuple[Any, ...] | dict[str, Any] | Spelled
 BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 FLOAT_FORMATS = {f16: ">e", bf16: ">f", f32: ">f", f64: ">d"}  # A bf16 is the top half of an f32.
+INTEGER_CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
+MAX_LISTED = 100  # Like MLIR, irkit prints a longer constant in hex.
 DYNAMIC_AS_INT = -(2**63)  # How `?` is written inside an `array<i64: ...>`.
 
 
@@ -71,6 +73,50 @@ class DenseArrayAttr(Spelled):
     def spell(self) -> str:
         values = commas(DYNAMIC_AS_INT if value is DYNAMIC else value for value in self.values)
         return f"array<{self.type}: {values}>" if values else f"array<{self.type}>"
+
+
+@dataclass(frozen=True, repr=False)
+class ElementsAttr(Spelled):
+    """`dense<[1, 2]> : tensor<2xi8>`. The elements are in row-major order. If all are equal, one stands for all."""
+
+    type: Type
+    shape: tuple[int, ...]
+    element_type: Type
+    bits: tuple[int, ...] = ()
+
+    @property
+    def literal(self) -> str:
+        element, width = self.element_type, bit_width(self.element_type)
+        if len(self.bits) > MAX_LISTED and width in INTEGER_CODES:
+            return quote("0x" + struct.pack(f"<{len(self.bits)}{INTEGER_CODES[width]}", *self.bits).hex().upper())
+        items = [from_bits(bits, element).text.partition(" : ")[0] for bits in self.bits]
+        for size in reversed(self.shape) if len(items) > 1 else ():
+            items = [f"[{commas(items[start : start + size])}]" for start in range(0, len(items), size)]
+        return "".join(items)
+
+    def spell(self) -> str:
+        return f"dense<{self.literal}> : {self.type}"
+
+
+@dataclass(frozen=True, repr=False)
+class SparseElementsAttr(Spelled):
+    """A tensor that has `values` at `indices`, and 0 everywhere else."""
+
+    type: Type
+    indices: tuple[tuple[int, ...], ...]
+    values: ElementsAttr
+
+    def spell(self) -> str:
+        literal = f"{[list(at) for at in self.indices]}, {self.values.literal}" if self.indices else ""
+        return f"sparse<{literal}> : {self.type}"
+
+
+def from_bits(bits: int, type: Type) -> FloatAttr | IntegerAttr:
+    if isinstance(type, FloatType):
+        return FloatAttr(bits, type)
+    width = bit_width(type)
+    is_negative = width > 1 and bits >> (width - 1) and not type.text.startswith("u")  # The top bit is the sign.
+    return IntegerAttr(bits - (1 << width) if is_negative else bits, type)
 
 
 @dataclass(frozen=True, repr=False)

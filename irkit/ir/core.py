@@ -135,6 +135,10 @@ class Operation:
         return self.results[0]
 
     @property
+    def dialect(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
     def parent(self) -> Operation | None:
         return self.block.region.owner if self.block and self.block.region else None
 

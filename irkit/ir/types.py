@@ -90,6 +90,11 @@ f16, bf16, f32, f64 = FloatType("f16", 16), FloatType("bf16", 16), FloatType("f3
 index = IndexType()
 
 
+def bit_width(type: Type) -> int:
+    """Of an integer or a float. irkit takes an index to have 64 bits, as on most machines."""
+    return type.width if isinstance(type, IntegerType | FloatType) else 64
+
+
 @dataclass(frozen=True, repr=False)
 class FunctionType(Type):
     """What a function takes, and what it returns."""
@@ -117,6 +122,9 @@ class ShapedType(Type):
 
     description = "shaped of any type values"
     element_type: Type
+
+    def with_element_type(self, element_type: Type) -> Self:
+        return cast(Self, replace(cast(Any, self), element_type=element_type))
 
 
 class RankedType(ShapedType):

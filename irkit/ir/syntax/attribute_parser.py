@@ -11,21 +11,39 @@ from irkit.ir.attributes import (
     Attribute,
     DenseArrayAttr,
     FloatAttr,
-    IntegerAttr,
     OpaqueAttr,
     SymbolRefAttr,
     format_attribute,
+    from_bits,
     quote,
 )
 from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_FILE_BYTES
 from irkit.ir.syntax.affine_parser import parse_affine_map
+from irkit.ir.syntax.elements_parser import blank_elements, parse_dense, parse_sparse
 from irkit.ir.syntax.scanner import INTEGER, STRING
 from irkit.ir.syntax.type_parser import TypeParser
-from irkit.ir.types import DYNAMIC, Dim, FloatType, IndexType, IntegerType, OpaqueType, StridedLayout, f64, i64
+from irkit.ir.types import (
+    DYNAMIC,
+    Dim,
+    FloatType,
+    IndexType,
+    IntegerType,
+    OpaqueType,
+    RankedTensorType,
+    ShapedType,
+    StridedLayout,
+    Type,
+    bit_width,
+    f64,
+    i1,
+    i64,
+)
 
 SIGIL_NAME = re.compile(r"[#!][A-Za-z_$][\w$.-]*", re.ASCII)
 NUMBER = re.compile(rf"-?[0-9]+\.[0-9]*(?:[eE][+-]?[0-9]+)?|{INTEGER.pattern}")
+BOOLEAN = re.compile("true|false")
+UPSTREAM_ATTRIBUTES = ("#arith.", "#linalg.", "#dlti.", "#gpu.", "#llvm.", "#sparse_tensor.", "#spirv.")
 OPAQUE_KEYWORDS = ("dense", "dense_resource", "sparse", "affine_set", "array")
 
 
@@ -104,32 +122,60 @@ class AttributeParser(TypeParser):
             return self.type()
         if not self.at("(" if word == "loc" else "<"):
             raise self.expected(f"brackets after '{word}'")
+        if word in ("dense", "sparse"):
+            self.position = start
+            return self.elements()
         return OpaqueAttr(word + self.opaque_body(), self.type() if self.take(":") else None)
+
+    def elements(self, type: Type | None = None) -> Attribute:
+        """`dense<...> : type`, with no type if one is given. The literal is skipped until the type is known."""
+        word, start = self.require(BARE_NAME, "dense<...>"), self.position
+        if not self.at("<"):
+            raise self.expected(f"brackets after '{word}'")
+        body = self.opaque_body()
+        type, end = type or self.colon_type(), self.position
+        if isinstance(type, ShapedType) and not (isinstance(type, RankedTensorType) and type.has_static_shape):
+            raise self.error(f"a constant needs a tensor type with a static shape, but has '{type}'", start)
+        like = blank_elements(type)
+        if not like or word not in ("dense", "sparse") or ('"' in body and bit_width(like.element_type) % 8):
+            return OpaqueAttr(word + body, type)
+        self.move_to(start + 1)
+        read = parse_dense if word == "dense" else parse_sparse
+        attribute = read(self, lambda: self._bits(like.element_type), like)
+        self.expect(">")
+        self.position = end
+        return attribute
+
+    def _bits(self, type: Type) -> int:
+        if type == i1 and (word := self.match(BOOLEAN)):
+            return int(word == "true")
+        return self._bits_of(self.position, self.digits(NUMBER, "a number"), type)
 
     def _number(self) -> Attribute:
         start, text = self.position, self.digits(NUMBER, "a number")
         type = self.type() if self.take(":") else f64 if "." in text else i64
+        if isinstance(type, FloatType) and type not in FLOAT_FORMATS:
+            return OpaqueAttr(text, type)
+        number = from_bits(self._bits_of(start, text, type), type)
+        return int(number.value) if type == i64 else number
+
+    def _bits_of(self, start: int, text: str, type: Type) -> int:
         if isinstance(type, FloatType):
-            if type not in FLOAT_FORMATS:
-                return OpaqueAttr(text, type)
             if "." in text:
-                return FloatAttr.nearest(float(text), type)
+                return FloatAttr.nearest(float(text), type).bits
             if not text.startswith("0x"):
                 raise self.error("unexpected decimal integer literal for a floating point value", start)
             if int(text, 16) >> type.width:
                 raise self.error("hexadecimal float constant out of range for type", start)
-            return FloatAttr(int(text, 16), type)
+            return int(text, 16)
         if "." in text or not isinstance(type, IntegerType | IndexType):
-            raise self.error(
-                f"{'floating point' if '.' in text else 'integer'} value not valid for specified type", start
-            )
-        value = int(text, 16 if "x" in text else 10)
-        width, unsigned = (type.width, type.signedness == "u") if isinstance(type, IntegerType) else (64, False)
-        if (~value << 1 if value < 0 else value) >> width or (unsigned and value < 0) or (not width and value):
+            kind = "floating point" if "." in text else "integer"
+            raise self.error(f"{kind} value not valid for specified type", start)
+        value, width = int(text, 16 if "x" in text else 10), bit_width(type)
+        lowest = 0 if type.text.startswith("u") else -((1 << width) // 2)
+        if not lowest <= value < 1 << width:
             raise self.error("integer constant out of range for attribute", start)
-        if not unsigned and width > 1 and value > 0 and value >> (width - 1):
-            value -= 1 << width  # The top bit is the sign: 255 : i8 is -1.
-        return value if type == i64 else IntegerAttr(abs(value) if width == 1 else value, type)
+        return value % (1 << width)
 
     def _dim(self) -> Dim:
         return DYNAMIC if self.take("?") else self.integer(what="a 64-bit signed integer or '?'")
@@ -177,7 +223,7 @@ class AttributeParser(TypeParser):
             if name not in self.aliases:
                 raise self.error(f"undefined symbol alias id '{name[1:]}'", start)
             return self._expand(self.aliases[name])
-        if not self.allow_unregistered and not name.startswith(("#linalg.", "#arith.")):
+        if not self.allow_unregistered and not name.startswith(UPSTREAM_ATTRIBUTES):
             raise self.error(f"irkit does not know '{name}'; --allow-unregistered-dialect keeps it as it is", start)
         text = name + self.opaque_body() if has_body else name
         return OpaqueType(text) if name[0] == "!" else OpaqueAttr(text, self.type() if self.take(":") else None)

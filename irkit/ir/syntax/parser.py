@@ -95,19 +95,20 @@ class Parser(AttributeParser):
         self.expect(":")
         return self.resolve_all(names, self.types())
 
-    def colon_type(self) -> Type:
-        self.expect(":")
-        return self.type()
-
     def conversion(self, word: str = "to") -> tuple[Type, Type]:
         """`: from to to`."""
         source = self.colon_type()
         self.keyword(word)
         return source, self.type()
 
-    def argument(self) -> tuple[Name, Type]:
+    def new_name(self) -> Name:
         start = self.position
-        return Name(self.require(VALUE_NAME, "SSA operand"), start), self.colon_type()
+        return Name(self.require(VALUE_NAME, "SSA operand"), start)
+
+    def argument(self) -> tuple[Name, Type]:
+        name, type = self.new_name(), self.colon_type()
+        self.skip_location()
+        return name, type
 
     def _define(self, name: Name, value: Value) -> None:
         if name.text in self.values:
@@ -181,7 +182,7 @@ class Parser(AttributeParser):
             properties = self.attribute()
             self.expect(">")
         allowed = self.allow_unregistered
-        self.allow_unregistered |= name in OPS and name.startswith("linalg.")  # For the arithmetic in its body.
+        self.allow_unregistered |= name in OPS and not OPS[name].region_count  # A body that the name implies.
         regions = self.bracketed("(", self.region) if self.at("(") else []
         self.allow_unregistered = allowed
         attributes = self.dictionary()
@@ -227,15 +228,10 @@ class Parser(AttributeParser):
         return blocks
 
     def _block_label(self) -> Block:
-        def argument() -> tuple[Name, Type]:
-            name_and_type = self.argument()
-            self.skip_location()
-            return name_and_type
-
         start, name = self.position, self.require(BLOCK_NAME, "block name")
         if name in self.scope.blocks and self.scope.undefined_blocks.pop(name, None) is None:
             raise self.error(f"redefinition of block '{name}'", start)
-        arguments = self.bracketed("(", argument) if self.at("(") else []
+        arguments = self.bracketed("(", self.argument) if self.at("(") else []
         self.expect(":")
         return self._with_arguments(self.scope.blocks.setdefault(name, Block()), arguments)
 

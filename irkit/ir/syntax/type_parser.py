@@ -65,6 +65,10 @@ class TypeParser(Scanner):
     def types(self) -> list[Type]:
         return self.separated(self.type)
 
+    def colon_type(self) -> Type:
+        self.expect(":")
+        return self.type()
+
     def function_type(self) -> FunctionType:
         inputs = self.bracketed("(", self.type)
         self.expect("->")

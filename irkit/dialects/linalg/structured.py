@@ -1,0 +1,152 @@
+"""What every linalg op is: loops, a map from the loops to each operand's indices, and a body that runs on elements."""
+
+from collections.abc import Sequence
+
+from irkit.dialects.regions import YieldLikeOp
+from irkit.ir.affine import AffineMap
+from irkit.ir.core import Block, Effect, Value
+from irkit.ir.interfaces import DestinationStyleOp
+from irkit.ir.operands import Operands
+from irkit.ir.rules import Rules
+from irkit.ir.shapes import shape_of
+from irkit.ir.syntax.parser import Parser
+from irkit.ir.syntax.printer import Printer
+from irkit.ir.types import DYNAMIC, BaseMemRefType, Dim, RankedType, ShapedType, TensorType, Type, commas
+
+
+class YieldOp(YieldLikeOp):
+    name = "linalg.yield"
+
+
+def parse_operands(parser: Parser, keyword: str) -> list[Value]:
+    """`ins(%a, %b : A, B)`, or nothing."""
+    if not parser.take_keyword(keyword):
+        return []
+    parser.expect("(")
+    values = parser.typed_operands()
+    parser.expect(")")
+    return values
+
+
+def tensor_types(values: Sequence[Value]) -> list[Type]:
+    return [value.type for value in values if isinstance(value.type, TensorType)]
+
+
+class LinalgOp(DestinationStyleOp):
+    result_kinds = None
+
+    @property
+    def indexing_maps(self) -> Sequence[AffineMap]:
+        """For each operand, which of its elements each point of the loops takes."""
+        raise NotImplementedError
+
+    @property
+    def body(self) -> Block:
+        """It gets an element of each operand, and yields the new element of each of the `outs`."""
+        return self.regions[0].block
+
+    @property
+    def iterator_types(self) -> Sequence[str]:
+        """A loop is a reduction if it stays on one element of the output."""
+        out = self.indexing_maps[-1]
+        return ["parallel" if loop in out.result_dims else "reduction" for loop in range(out.dims)]
+
+    @property
+    def init_numbers(self) -> range:
+        return range(len(self.operands) - self.segment_sizes[-1], len(self.operands))
+
+    @property
+    def inputs(self) -> list[Value]:
+        return self.operands[: self.init_numbers.start]
+
+    @property
+    def loops(self) -> list[tuple[int, ...]]:
+        """For each operand, the loop that runs along each of its dimensions. A scalar input has none.
+
+        This tells all only where each map is a projected permutation: an index such as `d0 + d1` is left out.
+        """
+        return [tuple(loop for loop in map.result_dims if loop is not None) for map in self.indexing_maps]
+
+    @property
+    def is_unsigned(self) -> bool:
+        return str(self.attributes.get("cast")) == "#linalg.type_fn<cast_unsigned>"
+
+    @property
+    def rank(self) -> int:
+        """That of its last operand."""
+        return len(shape_of(self.operands[-1].type) or ())
+
+    @property
+    def effects(self) -> Effect:
+        return Effect.NONE if self.results else Effect.READ | Effect.WRITE
+
+    def print_operands(self, printer: Printer) -> str:
+        groups = (("ins", self.inputs), ("outs", self.inits))
+        return "".join(f" {keyword}({printer.typed(values)})" for keyword, values in groups if values)
+
+    def print_results(self) -> str:
+        types = commas(result.type for result in self.results)
+        return f" -> ({types})" if len(self.results) > 1 else types and f" -> {types}"
+
+    def verify(self, rules: Rules) -> None:
+        if len(self.results) != (tensors := len(tensor_types(self.inits))):
+            raise self.op_error(
+                f"expected the number of tensor results ({len(self.results)}) to be equal to the number of "
+                f"output tensors ({tensors})"
+            )
+        for number, result in zip(self.init_numbers, self.results, strict=False):
+            if result.type != self.operands[number].type:
+                raise self.op_error(
+                    f"expected type of operand #{number} ('{self.operands[number].type}') to match type of "
+                    f"corresponding result ('{result.type}')"
+                )
+        if any(isinstance(value.type, BaseMemRefType if tensors else TensorType) for value in self.operands):
+            raise self.op_error("expected to have pure tensor or buffer semantics")
+        maps = self.indexing_maps
+        if not maps or len(maps) != len(self.operands) or not all(isinstance(map, AffineMap) for map in maps):
+            raise self.op_error(f"needs an indexing map for each of its {len(self.operands)} operands")
+        sizes = self._loop_sizes(maps)
+        if DYNAMIC not in sizes:  # MLIR compares sizes only if the first mention of every loop is static.
+            self._verify_sizes(maps, sizes)
+
+    def _loop_sizes(self, maps: Sequence[AffineMap]) -> list[Dim]:
+        sizes: dict[int | None, Dim] = {}
+        for number, (operand, map) in enumerate(zip(self.operands, maps, strict=True)):
+            if isinstance(operand.type, ShapedType) and not isinstance(operand.type, RankedType):
+                raise self.op_error(f"operand #{number} must be ranked, but got '{operand.type}'")
+            if map.symbols or map.dims != maps[0].dims:
+                raise self.op_error(f"indexing map #{number} must have {maps[0].dims} dimensions and no symbols")
+            if len(shape := shape_of(operand.type) or ()) != len(map.results):
+                raise self.op_error(
+                    f"expected operand #{number} rank ({len(shape)}) to match the result rank of indexing_map "
+                    f"({len(map.results)})"
+                )
+            sizes = dict(zip(reversed(map.result_dims), reversed(shape), strict=True)) | sizes
+        if unknown := [f"d{loop}" for loop in range(maps[0].dims) if loop not in sizes]:
+            raise self.op_error(f"has no operand that gives the length of the loop {unknown[0]}")
+        return [sizes[loop] for loop in range(maps[0].dims)]
+
+    def _verify_sizes(self, maps: Sequence[AffineMap], sizes: list[Dim]) -> None:
+        for number, (operand, map) in enumerate(zip(self.operands, maps, strict=True)):
+            for dim, (loop, size) in enumerate(zip(map.result_dims, shape_of(operand.type) or (), strict=True)):
+                if size is DYNAMIC or size == 0:
+                    continue
+                if loop is not None and size != sizes[loop]:
+                    raise self.op_error(
+                        f"inferred input/output operand #{number} has shape's dimension #{dim} to be "
+                        f"{sizes[loop]}, but found {size}"
+                    )
+                if loop is None and 0 not in sizes:
+                    first, last = (map.evaluate(corner)[dim] for corner in ([0] * map.dims, [n + -1 for n in sizes]))
+                    if not 0 <= min(first, last) <= max(first, last) < size:
+                        raise self.op_error(
+                            f"takes the indices {first} to {last} in dimension #{dim} of operand #{number}, "
+                            f"which has the size {size}"
+                        )
+
+
+class InsOutsOp(LinalgOp):
+    """A linalg op whose operands have no names of their own."""
+
+    ins = Operands(0, Type)
+    outs = Operands(1, ShapedType)

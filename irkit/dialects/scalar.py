@@ -1,0 +1,170 @@
+"""What `arith` and `math` share: ops on numbers, which also work on tensors, element by element."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
+
+from irkit.dialects.common import define, element_type
+from irkit.ir.attributes import BARE_NAME, UNIT, Attribute, IntegerAttr, OpaqueAttr
+from irkit.ir.core import Operation
+from irkit.ir.operands import Operands
+from irkit.ir.rules import Rules
+from irkit.ir.shapes import compatible_shapes
+from irkit.ir.syntax.parser import Parser
+from irkit.ir.syntax.printer import Printer
+from irkit.ir.types import BaseMemRefType, FloatType, IntegerType, OpaqueType, TensorType, Type, commas, i1, i32, index
+
+ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
+FASTMATH = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
+FLAG_SETS = {"fastmath": ("fastmath", (*FASTMATH, "fast")), "overflowFlags": ("overflow", ("nsw", "nuw"))}
+KEYWORD_FLAGS = {"isExact": "exact", "nonNeg": "nneg"}
+FLOAT, INTEGER, INTEGER_OR_INDEX, NUMBER, BOOL, ANY = "float", "integer", "integer or index", "a number", "i1", "any"
+KINDS: dict[str, Callable[[Type], bool]] = {
+    FLOAT: lambda type: isinstance(type, FloatType),
+    INTEGER: lambda type: isinstance(type, IntegerType) and not type.signedness,
+    INTEGER_OR_INDEX: lambda type: type == index or KINDS[INTEGER](type),
+    NUMBER: lambda type: KINDS[INTEGER](type) or KINDS[FLOAT](type),
+    BOOL: lambda type: type == i1,
+    ANY: lambda type: True,
+}
+
+
+def with_elements(type: Type, element: Type) -> Type:
+    """A tensor of the same shape with other elements, or just the element if `type` is not a tensor."""
+    return type.with_element_type(element) if isinstance(type, TensorType) else element
+
+
+class ScalarOp(Operation):
+    """An op whose operands and results all have one type. Subclasses differ in which types are written."""
+
+    takes: ClassVar[Sequence[str]]  # One of KINDS for each operand,
+    gives: ClassVar[Sequence[str]]  # and for each result.
+    predicates: ClassVar[Sequence[str]] = ()
+    result_kinds = None
+    operand = Operands(0, Type)
+
+    @property
+    def flags(self) -> frozenset[str]:
+        """The promises that it makes, such as `nsw` or `nnan`. If one is false, the result is poison."""
+        words = {word for name, word in KEYWORD_FLAGS.items() if name in self.attributes}
+        words |= {word for name in FLAG_SETS if name in self.attributes for word in self._flag_set(name)}
+        return frozenset(words | set(FASTMATH) if "fast" in words else words) - {"none", "fast"}
+
+    def _flag_set(self, name: str) -> list[str]:
+        return BARE_NAME.findall(str(self.attributes[name]))[1:]
+
+    @property
+    def predicate(self) -> str:
+        return self.predicates[int(self.attributes["predicate"])]
+
+    @property
+    def rounding_mode(self) -> str | None:
+        return ROUNDING_MODES[self.attributes["roundingmode"].value] if "roundingmode" in self.attributes else None
+
+    @classmethod
+    def parse_types(cls, parser: Parser) -> tuple[list[Type], list[Type]]:
+        """The types of the operands and of the results, from those that are written."""
+        return cls.signature_for(parser.types())
+
+    @classmethod
+    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
+        results = [with_elements(written[0], i1) if kind == BOOL else written[0] for kind in cls.gives]
+        return written * len(cls.takes), results
+
+    @property
+    def written_types(self) -> list[Type]:
+        return [self.operands[0].type]
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        attributes: dict[str, Attribute] = {}
+        if cls.predicates:
+            start, word = parser.position, parser.name_or_string("a predicate")
+            if word not in cls.predicates:
+                raise parser.error(f"'{word}' is not a predicate of {cls.name}: use {commas(cls.predicates)}", start)
+            attributes["predicate"] = cls.predicates.index(word)
+            parser.expect(",")
+        names = parser.separated(parser.name)
+        while not parser.at(("{", ":")):
+            attributes |= cls._parse_flag(parser)
+        attributes |= parser.dictionary()
+        parser.expect(":")
+        operand_types, result_types = cls.parse_types(parser)
+        return cls.create(parser.resolve_all(names, operand_types), result_types, attributes)
+
+    @classmethod
+    def _parse_flag(cls, parser: Parser) -> dict[str, Attribute]:
+        for name in cls.inherent:
+            if name in KEYWORD_FLAGS and parser.take_keyword(KEYWORD_FLAGS[name]):
+                return {name: UNIT}
+            if name in FLAG_SETS and parser.take_keyword(keyword := FLAG_SETS[name][0]):
+                words = parser.bracketed("<", lambda: parser.require(BARE_NAME, "a flag"))
+                return {name: OpaqueAttr(f"#arith.{keyword}<{','.join(words)}>")}
+            if name == "roundingmode" and (mode := next(filter(parser.take_keyword, ROUNDING_MODES), None)):
+                return {name: IntegerAttr(ROUNDING_MODES.index(mode), i32)}
+        raise parser.expected("':'")
+
+    def print(self, printer: Printer) -> str:
+        words = [f"{self.predicate},"] if self.predicates else []
+        words += filter(None, (printer.list(self.operands), self.rounding_mode))
+        words += [word for name, word in KEYWORD_FLAGS.items() if name in self.attributes]
+        words += [str(self.attributes[name]).removeprefix("#arith.") for name in FLAG_SETS if name in self.attributes]
+        return f" {' '.join(words)}{printer.attributes(self, *self.inherent)} : {self.print_types()}"
+
+    def print_types(self) -> str:
+        return commas(self.written_types)
+
+    def adopt_generic(self) -> bool:
+        """Generic form spells out flags that are off. Ops on vectors stay unknown."""
+        for name in FLAG_SETS:
+            if name in self.attributes and self._flag_set(name) == ["none"]:
+                del self.attributes[name]
+        return not any(value.type.text.startswith("vector<") for value in self.operands)
+
+    def verify(self, rules: Rules) -> None:
+        for side, values, kinds in (("operand", self.operands, self.takes), ("result", self.results, self.gives)):
+            if len(values) != len(kinds):
+                raise self.op_error(f"needs {len(kinds)} {side}s, but has {len(values)}")
+            for number, (value, kind) in enumerate(zip(values, kinds, strict=True)):
+                is_array = kind != ANY and isinstance(value.type, BaseMemRefType | OpaqueType)
+                if is_array or not KINDS[kind](element_type(value)):
+                    raise self.op_error(f"{side} #{number} must be {kind}, or a tensor of that, but is '{value.type}'")
+        types = [value.type for value in self.operands], [value.type for value in self.results]
+        if types != self.signature_for(self.written_types):
+            raise self.op_error(f"has types that do not go together: ({commas(types[0])}) -> ({commas(types[1])})")
+        self.verify_shapes()
+        self._verify_attributes()
+
+    def verify_shapes(self) -> None:
+        first, *others = (value.type for value in (*self.operands, *self.results))
+        for type in others:
+            if isinstance(type, TensorType) != isinstance(first, TensorType) or not compatible_shapes(first, type):
+                raise self.op_error(f"works element by element, but '{first}' and '{type}' differ in shape")
+
+    def _verify_attributes(self) -> None:
+        if self.predicates and self.attributes.get("predicate") not in range(len(self.predicates)):
+            raise self.op_error("requires attribute 'predicate'")
+        if "roundingmode" in self.attributes and getattr(self.attributes["roundingmode"], "value", -1) not in range(5):
+            raise self.op_error("has an unknown rounding mode")
+        for name, (keyword, allowed) in FLAG_SETS.items():
+            if name in self.attributes and not set(self._flag_set(name) or "?") <= {"none", *allowed}:
+                raise self.op_error(f"has an unknown flag in {keyword}<...>; the flags are: {commas(allowed)}")
+
+
+class MixedTypesOp(ScalarOp):
+    """Two types are written: the first operand's, and that of the one value that differs from it."""
+
+    @classmethod
+    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
+        first, other = written[0], written[-1]
+        operands, results = ([first if k == cls.takes[0] else other for k in kinds] for kinds in (cls.takes, cls.gives))
+        return operands, results
+
+    @property
+    def written_types(self) -> list[Type]:
+        return [self.operands[0].type, (self.results if len(self.results) > 1 else self.operands)[-1].type]
+
+
+def define_ops(dialect: str, names: str, base: type[ScalarOp] = ScalarOp, **traits: Any) -> None:
+    """One row of a dialect's table: ops that differ only in their names, and in what they compute."""
+    for name in names.split():
+        define(base, f"{dialect}.{name}", **traits)
