@@ -15,7 +15,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from lab_browser import PATIENCE_S, Lab
-from playwright.sync_api import Browser, BrowserContext
+from playwright.sync_api import Browser, BrowserContext, expect
 
 from irkit.course.live.site import LESSON_URL
 
@@ -161,3 +161,15 @@ class LiveLab(Lab):
             [number, source],
         )
         self.page.wait_for_function("finished", polling=20)
+
+    def move_a_slider(self) -> bool:
+        """Whether the notebook has one. If so, an arrow key on it must change what its panel shows."""
+        panel = self.page.locator(".irkit-panel").filter(has=self.page.locator(".noUi-handle:visible")).first
+        if not panel.count():
+            return False
+        screen, handle = panel.locator(".irkit").last, panel.locator(".noUi-handle:visible").first
+        before = screen.text_content()
+        at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+        handle.press("ArrowLeft" if at_end else "ArrowRight")
+        expect(screen).not_to_have_text(before, timeout=PATIENCE_S * 1000)
+        return True

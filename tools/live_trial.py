@@ -48,19 +48,6 @@ for y in (np.roll(x, 301), -np.roll(x, 7), np.ones_like(x)):
 '''
 
 
-def move_a_slider(lab):
-    """Whether the notebook has one. If so, an arrow key on it must change what its panel shows."""
-    panel = lab.page.locator(".irkit-panel").filter(has=lab.page.locator(".noUi-handle:visible")).first
-    if not panel.count():
-        return False
-    screen, handle = panel.locator(".irkit").last, panel.locator(".noUi-handle:visible").first
-    before = screen.text_content()
-    at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
-    handle.press("ArrowLeft" if at_end else "ArrowRight")
-    expect(screen).not_to_have_text(before)
-    return True
-
-
 def verdicts(cells):
     return [text for text in map(plain_text, cells) if text.startswith(("Passed.", "Not yet."))]
 
@@ -85,7 +72,7 @@ def every_lesson(context, server, site):
         expect(page.locator(".jp-OutputArea-output", has_text="Error displaying widget")).to_have_count(0)
         here, on_desktop = verdicts(lab.cells()), verdicts(json.loads(path.read_bytes())["cells"])
         assert here == on_desktop, (path.name, here, on_desktop)
-        moved += [path.name] * move_a_slider(lab)
+        moved += [path.name] * lab.move_a_slider()
         print(f"  {path.name}: {len(outputs)} outputs, {len(here)} verdicts", flush=True)
     assert {FIRST, LESSON} <= set(moved), moved
 

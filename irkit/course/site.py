@@ -105,8 +105,8 @@ def is_exported(path: Path) -> bool:
     return path.is_file() and BeautifulSoup(path.read_bytes(), "html.parser").select_one(mark) is not None
 
 
-def export(folder: Path, live: str | None = None) -> Path:
-    """Write the site and return its index. It replaces pages of an earlier export, and no other file."""
+def plan(folder: Path, live: str | None = None) -> dict[Path, str]:
+    """The pages to write. They may replace those of an earlier export, and no other file."""
     lessons.refuse_source(folder)
     with lessons.writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -114,7 +114,16 @@ def export(folder: Path, live: str | None = None) -> Path:
     for path in site:
         if os.path.lexists(path) and not is_exported(path):
             raise FileExistsError(f"{path} is not from an earlier export. Move it, or choose another folder.")
+    return site
+
+
+def write(folder: Path, site: dict[Path, str]) -> Path:
     with lessons.writing_to(folder):
         for path, html in site.items():
             write_whole(path, html)
     return folder / INDEX
+
+
+def export(folder: Path, live: str | None = None) -> Path:
+    """Write the site and return its index."""
+    return write(folder, plan(folder, live))

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from irkit.course import lessons
+from irkit.course import site as static_site
 from irkit.course.live import downloads, runtime
 from irkit.course.live.downloads import Say
 
@@ -53,13 +54,13 @@ def publish(site: Path, target: Path) -> None:
         new.rename(target)
 
 
-def build(folder: Path, say: Say) -> None:
-    """Write the live site to `folder`/live, and tell `say` of each step."""
+def export(folder: Path, say: Say) -> None:
+    """Write the static pages and the live site, and tell `say` of each step. Nothing is written until both are made."""
     target = (folder / FOLDER_NAME).resolve()
     downloads.require_tools()
     refuse_foreign(target)
-    with lessons.writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    say("Making the static pages")
+    pages = static_site.plan(folder, live=LESSON_URL)
     packages = downloads.fetch(say)
     with tempfile.TemporaryDirectory(prefix="irkit-live-") as name:
         scratch = Path(name)
@@ -70,3 +71,4 @@ def build(folder: Path, say: Say) -> None:
         runtime.write_runtime(packages, scratch / "site-packages", site / "python")
         with lessons.writing_to(folder):
             publish(site, target)
+    static_site.write(folder, pages)
