@@ -8,6 +8,7 @@ from irkit.ir import Rules
 from irkit.judge.exercise import Exercise
 from irkit.judge.exercise.question import Question
 from irkit.judge.laws import Law
+from irkit.judge.pin import NearMiss
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -24,6 +25,7 @@ class Bug:
     exercise: Exercise
     stretch: Exercise | None = None
     test_solution: str | None = None  # A FileCheck test that fails with the bug and passes with the fix.
+    near_misses: tuple[NearMiss, ...] = ()  # What else a learner's test must notice.
 
     @property
     def example(self) -> str:

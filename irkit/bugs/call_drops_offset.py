@@ -1,16 +1,15 @@
 """A slice is cast to an offset-0 type at a call, where a copy was needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import function
-from irkit.dialects.memref import AllocOp
-from irkit.dialects.tensor import ExtractSliceOp
-from irkit.ir import MemRefType, ModuleOp, Type, Value, commas, f32, index, parse_type
-from irkit.judge.exercise import rule_exercise
-from irkit.judge.exercise.guard import Returns
-from irkit.judge.laws import Law
+from irkit.bugs.writing import changed, function
+from irkit.dialects.memref import CopyOp
+from irkit.ir import DYNAMIC, MemRefType, ModuleOp, Rules, Type, Value, commas, f32, index
+from irkit.judge.exercise import calls_at, rule_exercise, undone
+from irkit.judge.exercise.guard import VALUE
+from irkit.judge.laws import Failure, Law
 from irkit.passes import Rewriter
 from irkit.passes.buffers import bufferize
 
@@ -34,34 +33,53 @@ func.func @sample_at(%signal: tensor<8xf32>, %start: index) -> f32 {
 """
 
 
+def _callee(window: str, shape: Sequence[str]) -> str:
+    """It reads one element: not the first, if there is another."""
+    at = commas("%zero" if size == "1" else "%one" for size in shape)
+    ops = [f"%{name} = arith.constant {n} : index" for n, name in enumerate(("zero", "one")) if name in at]
+    return function(
+        "read", {"%window": window}, [*ops, f"%sample = tensor.extract %window[{at}] : {window}"], "%sample", f32
+    )
+
+
 def call_with_slice(whole: str, slice: str, part: str) -> str:
-    """A function that passes a slice to another, which reads one element of it."""
-    signal, window = (parse_type(f"tensor<{shape}xf32>") for shape in (whole, part))
-    read = f"%sample = tensor.extract %window[{commas(['%one'] * len(part.split('x')))}] : {window}"
-    callee = function("second", {"%window": window}, ["%one = arith.constant 1 : index", read], "%sample", f32)
-    ops = [
-        f"%window = tensor.extract_slice %signal{slice} : {signal} to {window}",
-        f"%sample = call @second(%window) : ({window}) -> f32",
-    ]
-    arguments: dict[str, Type] = {"%signal": signal} | ({"%n": index} if "%n" in slice else {})
-    return callee + function("sample_at", arguments, ops, "%sample", f32)
+    """A function that passes a slice to another. With no slice, it passes its own argument."""
+    signal, window = (f"tensor<{shape}xf32>".replace("<x", "<") for shape in (whole, part))
+    ops = [f"%window = tensor.extract_slice %signal{slice} : {signal} to {window}"] if slice else []
+    ops.append(f"%sample = call @read({'%window' if slice else '%signal'}) : ({window}) -> f32")
+    arguments: dict[str, Type | str] = {"%signal": signal, **({"%n": index} if "%n" in slice else {})}
+    return _callee(window, part.split("x") if part else []) + function("sample_at", arguments, ops, "%sample", f32)
 
 
 def programs() -> Iterator[str]:
-    for offset, step in (("%n", 1), (0, 1), (1, 1), (0, 2), (0, "%n"), (1, 2)):
-        yield call_with_slice("8", f"[{offset}] [2] [{step}]", "2")
-    for offset in (0, 1):
-        yield call_with_slice("8", f"[{offset}] [%n] [1]", "?")
-    for whole, row in product(("4x4", "4x?"), (0, 1, "%n")):
+    for offset, step in (("%n", 1), (0, 1), (1, 1), (0, 2), (0, "%n"), (1, 2), (7, -1), (0, 0), (1000, 1)):
+        yield call_with_slice("8" if offset != 1000 else "1002", f"[{offset}] [2] [{step}]", "2")
+    for offset, (size, part) in product((0, 1, "%n"), (("%n", "?"), ("1", "1"), ("1", ""), ("0", "0"))):
+        yield call_with_slice("8", f"[{offset}] [{size}] [1]", part)
+    for shape in ("", "2", "?", "2x3", "?x3", "2x?"):
+        yield call_with_slice(shape, "", shape)
+    for whole, row in product(("4x4", "4x2", "4x?"), (0, 1, "%n")):
         yield call_with_slice(whole, f"[{row}, 0] [2, 2] [1, 1]", "2x2")
         yield call_with_slice(whole, f"[0, {row}] [2, 1] [1, 1]", "2")
-    yield call_with_slice("4x?", "[0, 0] [2, %n] [1, 1]", "2x?")
+        yield call_with_slice(whole, f"[{row}, 0] [1, 2] [1, 1]", "2")
+    for whole in ("4x?", "4x4"):
+        yield call_with_slice(whole, "[0, 0] [2, %n] [1, 1]", "2x?")
+        yield call_with_slice(whole, "[0, 0] [%n, 4] [1, 1]", "?x4")
+    yield call_with_slice("4x4", "[0, 0] [2, 2] [1, 2]", "2x2")
+    yield call_with_slice("2x2", "[0, 0] [2, 2] [1, 0]", "2x2")
+    for rank in (3, 4):
+        twos, zeros, ones = ("2",) * rank, ("0",) * rank, ("1",) * rank
+        for dim, (start, stride) in product(range(rank), (("0", "1"), ("1", "1"), ("0", "2"))):
+            slice = f"[{commas(changed(zeros, dim, start))}] [{commas(twos)}] [{commas(changed(ones, dim, stride))}]"
+            yield call_with_slice("x".join(changed(twos, dim, "3")), slice, "x".join(twos))
 
 
-def needless_copy(before: ModuleOp, after: ModuleOp) -> str | None:
-    slice = next(op.slice for op in before.walk() if isinstance(op, ExtractSliceOp))
-    if (slice.offsets, slice.strides) == ((0,), (1,)) and any(isinstance(op, AllocOp) for op in after.walk()):
-        return "This slice starts at 0 and has no gaps, so a cast would do. A copy costs time and memory."
+def needless_copy(program: ModuleOp, rules: Rules) -> Failure | None:
+    for (buffer, parameter, _), _ in calls_at(bufferize.pass_as_argument, program, FLAGS, rules):
+        have = buffer.type
+        is_proved = have.offset == 0 and have.strides == parameter.strides and DYNAMIC not in have.strides
+        if is_proved and any(isinstance(user, CopyOp) for user in buffer.users):
+            return undone(f"{have} starts at 0 and has no gaps, so a cast would do. A copy costs time and memory.")
     return None
 
 
@@ -80,9 +98,13 @@ BUG = Bug(
         seam=bufferize.pass_as_argument,
         flags=FLAGS,
         programs=programs,
-        job=needless_copy,
-        returns=Returns("a value of the program", lambda result: isinstance(result, Value)),
-        bounds="slices of rank 1 and 2 passed to a function, with known and unknown offsets, sizes and steps",
+        job=None,
+        probe=needless_copy,
+        returns=VALUE,
+        task="Pass the same elements, as the parameter's type. Do not copy if the offset is 0 and the strides are the "
+        "parameter's, with no `?` among them.",
+        bounds="arguments and slices of rank 0 to 4 passed to a function, with offsets, sizes and steps that are 0, 1, "
+        "larger or unknown, each alone, and a negative step",
         hints=(
             "The parameter's type says that the offset is 0 and that there are no gaps. And the slice's type?",
             "A cast moves nothing, so it is right only if the buffer is certain to have that layout already. Otherwise "

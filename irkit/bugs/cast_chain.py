@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from itertools import product
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import function
+from irkit.bugs.writing import casts_through, function, function_of_several
 from irkit.dialects.layouts import are_cast_compatible
 from irkit.dialects.memref import CastOp
-from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, Shape, StridedLayout, UnrankedMemRefType, f32
+from irkit.ir import (
+    BaseMemRefType,
+    ModuleOp,
+    parse_type,
+)
 from irkit.judge.exercise import rule_exercise
 from irkit.judge.laws import Law
 from irkit.passes import Outcome, Rewriter, declined, memref_folds
@@ -30,27 +34,39 @@ func.func @only(%column: memref<?xf32, strided<[3]>>) -> memref<?xf32, strided<[
 }
 """
 
-SIZES: Shape = (1, DYNAMIC)
-STRIDES: Shape = (3, 2, DYNAMIC)
-FAMILIES: list[list[BaseMemRefType]] = [
-    [MemRefType((size,), f32, StridedLayout((s,))) for size, s in product(SIZES, STRIDES)],
-    [MemRefType((2,), f32, StridedLayout((1,), offset)) for offset in (0, 1, DYNAMIC)],
-    [*(MemRefType(shape, f32) for shape in ((2,), (3,), (DYNAMIC,), (2, 3))), UnrankedMemRefType(f32)],
+# Every chain of two legal casts within a row is a case.
+FAMILIES = [
+    [f"{size}xf32, strided<[{stride}]>" for size in "1?" for stride in "32?"],
+    [f"2xf32, strided<[{stride}]>" for stride in ("1", "0", "-1", "?")],
+    [f"2xf32, strided<[1], offset: {offset}>" for offset in "01?"],
+    [f"f32, strided<[], offset: {offset}>" for offset in "01?"],
+    [f"{shape}xf32" for shape in ("2", "0", "1000", "?", "2x3", "*")],
+    ["2xi32, 1", "?xi32, 1", "1xi32, 1"],
+    [f"2x{size}xf32, strided<[8, {stride}]>" for size, stride in ("?3", "13", "?2", "??")],
+    [f"2x2x{size}xf32" for size in "23?"],
+    [f"2x2x2xf32, strided<[20, {stride}, 1]>" for stride in "48?"],
 ]
 
 
 def programs() -> Iterator[str]:
-    for a, b, c in (chain for family in FAMILIES for chain in product(family, repeat=3)):
+    families = [[parse_type(f"memref<{text}>") for text in family] for family in FAMILIES]
+    for a, b, c in (chain for family in families for chain in product(family, repeat=3)):
+        assert isinstance(a, BaseMemRefType) and isinstance(b, BaseMemRefType) and isinstance(c, BaseMemRefType)
         if a != b != c and are_cast_compatible(a, b) and are_cast_compatible(b, c):
-            ops = [f"%b = memref.cast %a : {a} to {b}", f"%c = memref.cast %b : {b} to {c}"]
-            yield function("chain", {"%a": a}, ops, "%c", c)
+            yield function("chain", {"%a": a}, casts_through("memref", [a, b, c]), "%c", c)
+    exact, other, rows, any = (f"memref<{shape}xf32>" for shape in ("2x3", "2x4", "2x?", "?x?"))
+    for last in (exact, other):
+        ops = casts_through("memref", [exact, rows, last])
+        yield function_of_several("chain", {"%other": exact, "%a": exact}, ops, [("%b", rows), ("%c", last)])
+        yield function("chain", {"%a": exact}, casts_through("memref", [exact, rows, any, last]), "%d", last)
 
 
 def chain_left(before: ModuleOp, after: ModuleOp) -> str | None:
     for op in after.walk():
         first = ranked_cast(op.source) if isinstance(op, CastOp) else None
-        if first and are_cast_compatible(first.source.type, op.result.type):
-            return f"Two casts are left, although one from {first.source.type} to {op.result.type} is legal."
+        if first and first.only_forgets and are_cast_compatible(first.source.type, op.result.type):
+            one = f"one from {first.source.type} to {op.result.type} is legal"
+            return f"Two casts are left, although the first only forgets, and {one}."
     return None
 
 
@@ -70,7 +86,10 @@ BUG = Bug(
         flags=FLAGS,
         programs=programs,
         job=chain_left,
-        bounds="chains of two legal casts that change a size, a stride, the offset or the rank",
+        task="Never make an illegal cast. Still fold two casts into one if that one is legal and the first only "
+        "forgets. Where the first asserts, you may fold or not.",
+        bounds="chains of two or three legal casts at ranks 0 to 3 that change a size, a stride, the offset or the "
+        "rank, with 0, 1, negative and large numbers; a first cast with two users",
         hints=(
             "A is compatible with B, and B with C. What does the rule assume about A and C?",
             "Before the fold, ask whether the one cast that would be left is legal. If it is not, leave both.",

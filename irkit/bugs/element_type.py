@@ -6,14 +6,15 @@ from itertools import product
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import filecheck_test, function
+from irkit.bugs.writing import changed, filecheck_test, function
 from irkit.dialects.linalg import can_convert
-from irkit.dialects.tensor import EmptyOp
+from irkit.dialects.tensor import CastOp
 from irkit.ir import (
     DYNAMIC,
     Dim,
     ModuleOp,
     RankedTensorType,
+    Rules,
     Shape,
     Type,
     Value,
@@ -21,14 +22,20 @@ from irkit.ir import (
     commas,
     f16,
     f32,
+    f64,
+    i1,
+    i8,
     i16,
     i32,
+    i64,
     index,
+    parse_type,
 )
-from irkit.judge.exercise import Case, rule_exercise
+from irkit.judge.exercise import Case, calls_at, rule_exercise, undone
 from irkit.judge.exercise.guard import Returns
 from irkit.judge.exercise.question import Option, Question
-from irkit.judge.laws import Law
+from irkit.judge.laws import Failure, Law
+from irkit.judge.pin import NearMiss
 from irkit.passes import Rewriter, empty_tensors
 
 
@@ -47,6 +54,8 @@ def _fill_scratch(scratch: RankedTensorType) -> tuple[list[str], list[str], str]
 def program(scratch: RankedTensorType, output: RankedTensorType, offset: Dim) -> str:
     if not isinstance(scratch, RankedTensorType):
         raise ValueError("A tensor.empty needs a size for each dimension, so the scratch tensor must have a rank.")
+    if not isinstance(output, RankedTensorType) or output.rank != scratch.rank:
+        raise ValueError(f"The scratch tensor goes into a slice of the output, so both need the rank {scratch.rank}.")
     sizes, operands, fill = _fill_scratch(scratch)
     staged = replace(scratch, element_type=output.element_type)
     offsets = ["%at" if offset is DYNAMIC else str(offset), *["0"] * scratch.rank][: scratch.rank]
@@ -62,45 +71,84 @@ def program(scratch: RankedTensorType, output: RankedTensorType, offset: Dim) ->
     return function("widen", {"%x": scratch.element_type, "%out": output, **indices}, ops, "%result", output)
 
 
-def direct_copy(scratch: RankedTensorType, output: RankedTensorType) -> str:
-    """With no slice in between, the two types may differ in which sizes they know."""
+def copies(scratch: RankedTensorType, output: RankedTensorType, *stages: Type) -> str:
+    """With no slice in between, the two types may differ in more. Each stage is one more copy, to that element type."""
     _, operands, fill = _fill_scratch(scratch)
-    ops = [
-        f"%scratch = tensor.empty({commas(operands)}) : {scratch}",
-        fill,
-        f"%result = linalg.copy ins(%filled : {scratch}) outs(%out : {output}) -> {output}",
-    ]
+    ops, value, type = [f"%scratch = tensor.empty({commas(operands)}) : {scratch}", fill], "%filled", scratch
+    for number, element_type in enumerate(stages):
+        staged = replace(scratch, element_type=element_type)
+        ops.append(f"%stage{number} = tensor.empty({commas(operands)}) : {staged}")
+        ops.append(f"%copy{number} = linalg.copy ins({value} : {type}) outs(%stage{number} : {staged}) -> {staged}")
+        value, type = f"%copy{number}", staged
+    ops.append(f"%result = linalg.copy ins({value} : {type}) outs(%out : {output}) -> {output}")
     arguments: dict[str, Type] = {"%x": scratch.element_type, "%out": output, **dict.fromkeys(operands, index)}
     return function("widen", arguments, ops, "%result", output)
 
 
-ELEMENT_TYPES = [pair for pair in product((f32, bf16, f16, i32, i16), repeat=2) if can_convert(*pair)]
-SLICES: list[tuple[Shape, Shape, Dim]] = [((2,), (4,), 1), ((DYNAMIC,), (DYNAMIC,), DYNAMIC), ((2, 3), (4, 3), 2)]
-SHAPES: list[tuple[Shape, Shape]] = [((DYNAMIC,), (2,)), ((2,), (DYNAMIC,)), ((2, DYNAMIC), (DYNAMIC, 3))]
+TWO_USERS = """\
+func.func @both(%x: f32, %y: f32, %out: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>) {
+  %scratch = tensor.empty() : tensor<2xf32>
+  %xs = linalg.fill ins(%x : f32) outs(%scratch : tensor<2xf32>) -> tensor<2xf32>
+  %ys = linalg.fill ins(%y : f32) outs(%scratch : tensor<2xf32>) -> tensor<2xf32>
+  %result = linalg.copy ins(%xs : tensor<2xf32>) outs(%out : tensor<2xf32>) -> tensor<2xf32>
+  return %result, %ys : tensor<2xf32>, tensor<2xf32>
+}
+"""
+FEW: list[tuple[Type, Type]] = [(f32, f32), (bf16, f32)]
+SLICES: list[tuple[Shape, Shape, Dim]] = [
+    ((DYNAMIC,), (DYNAMIC,), 2),
+    ((DYNAMIC,), (DYNAMIC,), DYNAMIC),
+    ((1,), (1,), 0),
+    ((0,), (4,), 1),
+    ((), (), 0),
+    ((2, 3), (4, 3), 2),
+    ((2, 1, 3, 2), (1000, 1, 3, 2), 7),
+]
+
+
+def _shapes() -> Iterator[tuple[Shape, Shape]]:
+    """Each size known on one side alone, and one on each."""
+    shapes: list[Shape] = [(2,), (1,), (0,), (2, 3), (2, 3, 4)]
+    for shape in shapes:
+        for dim in range(len(shape)):
+            yield shape, changed(shape, dim, DYNAMIC)
+            yield changed(shape, dim, DYNAMIC), shape
+    yield (2, DYNAMIC), (DYNAMIC, 3)
 
 
 def programs() -> Iterator[Case | str]:
-    for (part, whole, offset), shapes in zip(SLICES, SHAPES, strict=True):
-        for source, target in sorted(ELEMENT_TYPES, key=lambda pair: pair not in ((f32, f32), (bf16, f32))):
-            scratch, output = RankedTensorType(part, source), RankedTensorType(whole, target)
-            yield Case(program(scratch, output, offset), {"scratch": scratch, "output": output, "offset": offset})
-        for source, target in ELEMENT_TYPES:
-            yield direct_copy(RankedTensorType(shapes[0], source), RankedTensorType(shapes[1], target))
+    def sliced(part: Shape, whole: Shape, offset: Dim, source: Type, target: Type) -> Case:
+        scratch, output = RankedTensorType(part, source), RankedTensorType(whole, target)
+        return Case(program(scratch, output, offset), {"scratch": scratch, "output": output, "offset": offset})
+
+    for pair in dict.fromkeys([*FEW, *product((f32, bf16, f16, f64, i32, i16), repeat=2)]):
+        if can_convert(*pair):
+            yield sliced((4,), (8,), 2, *pair)
+    yield from (sliced(*slice, *pair) for slice in SLICES for pair in FEW)
+    for source, target in product((f32, bf16, f16, f64, i32, i1, i8, i64, index), repeat=2):
+        if can_convert(source, target):
+            yield copies(RankedTensorType((DYNAMIC,), source), RankedTensorType((2,), target))
+    for (a, b), (source, target) in product(_shapes(), FEW):
+        yield copies(RankedTensorType(a, source), RankedTensorType(b, target))
+    plain, packed = RankedTensorType((2,), f32), parse_type('tensor<2xf32, "packed">')
+    assert isinstance(packed, RankedTensorType)
+    yield from (copies(plain, packed), copies(packed, plain), TWO_USERS)
+    yield from (copies(plain, plain, *stages) for stages in product((f32, bf16), repeat=2))
 
 
-def empty_left(before: ModuleOp, after: ModuleOp) -> str | None:
-    now = {op.id: op for op in after.walk()}
-    out = list(before.walk())[-1].operands[0]
-    for op in before.walk():
-        if isinstance(op, EmptyOp) and op.id in now:
-            fits = op.result.type.element_type == out.type.element_type
-            if fits and {user.id for user in op.result.users} & {user.id for user in now[op.id].result.users}:
-                if any(op.name == "tensor.cast" and not op.result.uses for op in now.values()):
-                    return "Your rule built a cast, and then returned `None`. Is a `return` missing?"
-                return (
-                    f"%{op.result.name} is still used. Its destination has the same element type, so it could have "
-                    "stood in, with at most a cast between `?` and a size."
-                )
+def empty_left(program: ModuleOp, rules: Rules) -> Failure | None:
+    for (empty, destination, _), answer in calls_at(empty_tensors.replacement_for_empty, program, FLAGS, rules):
+        while answer and answer not in (empty, destination) and (cast := answer.producer(CastOp)):
+            answer = cast.source
+        if answer not in (None, empty, destination):
+            return undone(f"In place of %{empty.name} the rule gave a value that is not its destination.")
+        if answer is not destination and empty.type.element_type == destination.type.element_type:
+            if any(isinstance(user, CastOp) and not user.result.uses for user in destination.users):
+                return undone("The rule built a cast, and then did not return it. Is a `return` missing?")
+            return undone(
+                f"%{empty.name} is still used. Its destination has the same element type, so it could have stood in, "
+                "with at most a cast."
+            )
     return None
 
 
@@ -141,9 +189,12 @@ BUG = Bug(
         seam=empty_tensors.replacement_for_empty,
         flags=FLAGS,
         programs=programs,
-        job=empty_left,
+        job=None,
+        probe=empty_left,
         returns=Returns("a value of the program, or None", lambda result: isinstance(result, Value | None)),
-        bounds="copies among f32, bf16, f16, i32 and i16, at ranks 1 and 2, with known and unknown sizes",
+        task="Give the destination, cast if need be, whenever a cast can bridge the two types. Otherwise give `None`.",
+        bounds="copies among ten element types, at ranks 0 to 4; each size known on one side alone, with 0, 1 and "
+        "1000 among them; encodings; chains of copies; an empty tensor with two users",
         hints=(
             "The rule bridges any two types with a cast. Which differences can a cast bridge, and which can it not?",
             "A cast may turn a `?` into a size, or back. It never converts elements. Return `None` when it would have "
@@ -154,6 +205,13 @@ BUG = Bug(
         explanation="A `linalg.copy` may convert its elements, so its destination can have another element type than "
         "its source. No cast bridges that, and the empty tensor has to stay. Types that differ only in a `?` still "
         "get their cast.",
+    ),
+    near_misses=(
+        NearMiss(
+            Rules({empty_tensors.replacement_for_empty: replacement_for_empty}),
+            "only the verifier notices. The CHECK lines would pass with the wrong cast in place, so make them say "
+            "that there is none.",
+        ),
     ),
     test_solution=filecheck_test(
         FLAGS,

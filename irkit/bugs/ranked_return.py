@@ -6,14 +6,14 @@ from itertools import product
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import filecheck_test, function
-from irkit.dialects.func import ReturnOp
+from irkit.bugs.writing import casts_through, filecheck_test, function, function_of_several
 from irkit.dialects.memref import CastOp
 from irkit.ir import (
     DYNAMIC,
     MemRefType,
     ModuleOp,
     RankedTensorType,
+    Rules,
     Shape,
     TensorType,
     UnrankedTensorType,
@@ -21,11 +21,12 @@ from irkit.ir import (
     compatible_shapes,
     f32,
     implies,
+    index,
 )
-from irkit.judge.exercise import Case, rule_exercise
-from irkit.judge.exercise.guard import Returns
+from irkit.judge.exercise import Case, calls_at, rule_exercise, undone
+from irkit.judge.exercise.guard import VALUE
 from irkit.judge.exercise.question import Option, Question
-from irkit.judge.laws import Law
+from irkit.judge.laws import Failure, Law
 from irkit.judge.signatures import forgotten
 from irkit.passes.buffers import bufferize
 
@@ -69,7 +70,32 @@ func.func @several(%x: f32, %data: tensor<*xf32>) -> (f32, tensor<2xf32>, tensor
   return %x, %part, %row : f32, tensor<2xf32>, tensor<?xf32>
 }
 """
-SHAPES: list[Shape] = [(DYNAMIC,), (2,), (), (DYNAMIC, DYNAMIC), (DYNAMIC, 3), (2, DYNAMIC), (2, 3), (2, 3, 4)]
+SIZES: list[Shape] = [(DYNAMIC, 2), (DYNAMIC, 3), (DYNAMIC, 4)]
+SHAPES: list[Shape] = [
+    (DYNAMIC,),
+    (2,),
+    (1,),
+    (0,),
+    (1000,),
+    (),
+    *product(*SIZES[:2]),
+    *product(*SIZES),
+    (2, 1, 2, 1, 3),
+    (2, 1, 2, 1, DYNAMIC),
+]
+
+
+def _made_here() -> Iterator[str]:
+    """A cast of a new buffer or of a slice, whose layout is worth knowing."""
+    makers = {
+        "tensor.empty() : tensor<2xi32>": "tensor<2xi32>",
+        "tensor.empty(%n) : tensor<?xi32>": "tensor<?xi32>",
+        "tensor.extract_slice %data[1] [2] [3] : tensor<8xi32> to tensor<2xi32>": "tensor<2xi32>",
+        "tensor.extract_slice %data[0] [%n] [1] : tensor<8xi32> to tensor<?xi32>": "tensor<?xi32>",
+    }
+    for (maker, type), result in product(makers.items(), ("tensor<2xi32>", "tensor<?xi32>", "tensor<*xi32>")):
+        ops = [f"%a = {maker}", *casts_through("tensor", [type, result])]
+        yield function_of_several("made", {"%data": "tensor<8xi32>", "%n": index}, ops, [("%b", result), ("%a", type)])
 
 
 def programs() -> Iterator[Case | str]:
@@ -78,16 +104,20 @@ def programs() -> Iterator[Case | str]:
     for source, result in sorted(product(types, types), key=lambda pair: max(map(types.index, pair))):
         if compatible_shapes(source, result):
             yield Case(program(source, result), {"source": source, "result": result})
+    yield from _made_here()
+    for a, b, c in product(types[:3], repeat=3):
+        ops = casts_through("tensor", [a, b, c])
+        yield function("checked", {"%a": a}, ops, "%c", c)
+        yield function_of_several("checked", {"%a": a}, ops, [("%b", b), ("%c", c), ("%c", c)])
     yield SEVERAL
 
 
-def cast_left(before: ModuleOp, after: ModuleOp) -> str | None:
-    for value in (value for op in after.walk() if isinstance(op, ReturnOp) for value in op.operands):
-        if (cast := value.producer(CastOp)) and not forgotten(value.type, cast.source.type):
-            gain = forgotten(cast.source.type, value.type)
-            return (
-                f"The function returns {value.type}. Without the cast, callers would know {gain}: {cast.source.type}."
-            )
+def cast_left(program: ModuleOp, rules: Rules) -> Failure | None:
+    for (value,), answer in calls_at(bufferize.unpack_cast, program, FLAGS, rules):
+        cast = value.producer(CastOp)
+        if cast and not forgotten(value.type, cast.source.type) and (gain := forgotten(cast.source.type, answer.type)):
+            without = f"Without the cast, callers would know {gain}: {cast.source.type}."
+            return undone(f"The function returns {answer.type}. {without}")
     return None
 
 
@@ -98,9 +128,11 @@ exercise = partial(
     seam=bufferize.unpack_cast,
     flags=FLAGS,
     programs=programs,
-    job=cast_left,
-    returns=Returns("a value of the program", lambda result: isinstance(result, Value)),
-    bounds="casts in both directions among unranked tensors and those of rank 0 to 3, a new buffer and a slice",
+    job=None,
+    probe=cast_left,
+    returns=VALUE,
+    bounds="casts among unranked tensors and those of rank 0 to 5, with each size forgotten or asserted, 0, 1 and "
+    "1000 among them; new buffers and slices; chains of casts; several results",
 )
 
 BUG = Bug(
@@ -137,6 +169,8 @@ BUG = Bug(
     exercise=exercise(
         "ranked-return",
         may_forget_sizes=True,
+        task="Keep a cast that asserts the rank. Strip one that asserts nothing, also when it forgets the rank. A cast "
+        "that asserts a size may stay or go.",
         hints=(
             "The rule assumes that the source of a cast knows more than its result. When does it know less?",
             "Look at both types, `cast.source.type` and `value.type`. Of the four ways for them to be ranked or "
@@ -151,6 +185,7 @@ BUG = Bug(
     stretch=exercise(
         "ranked-return-stretch",
         solution=unpack_cast_keeping_sizes,
+        task="Keep a cast that asserts the rank or any size. Strip every other.",
         hints=(
             "The rank is not the only fact that a cast can assert. What does a cast from `?` to `2` add?",
             "When both types are ranked, compare them a dimension at a time. One cast may forget in one dimension and "

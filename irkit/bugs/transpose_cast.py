@@ -2,18 +2,33 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import permutations
+from itertools import chain, permutations
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import filecheck_test, function
+from irkit.bugs.writing import casts_through, changed, filecheck_test, function, function_of_several
 from irkit.dialects.layouts import select_dims
 from irkit.dialects.memref import CastOp, TransposeOp
-from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, ModuleOp, commas, f32, parse_type
+from irkit.ir import (
+    DYNAMIC,
+    BaseMemRefType,
+    MemRefType,
+    ModuleOp,
+    Rules,
+    Shape,
+    StridedLayout,
+    Type,
+    UnrankedMemRefType,
+    commas,
+    f32,
+    index,
+    parse_type,
+)
 from irkit.judge.exercise import Case, rule_exercise
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
-from irkit.passes import Outcome, Rewriter, declined, memref_folds
+from irkit.judge.pin import NearMiss
+from irkit.passes import Outcome, Rewriter, declined, memref_folds, tensor_folds
 
 
 def fold_cast_into_transpose(op: TransposeOp, rewriter: Rewriter) -> Outcome:
@@ -49,17 +64,25 @@ def program(source: BaseMemRefType, cast: BaseMemRefType, permutation: Sequence[
 
 # The types in a row are true of one view, so a cast from any of them to any other can run.
 FAMILIES = [
-    ["2xf32", "?xf32"],
-    ["2x3xf32", "?x?xf32", "?x3xf32", "2x?xf32", "2x3xf32, strided<[?, ?], offset: ?>", "*xf32"],
+    ["2xf32", "?xf32", "2xf32, strided<[1]>"],
+    ["f32", "f32, strided<[], offset: ?>", "*xf32"],
+    ["2x3xf32", "?x?xf32", "?x3xf32", "2x?xf32", "2x3xf32, strided<[?, 1]>", "*xf32"],
+    ["4x3xf32", "?x?xf32", "?x3xf32", "*xf32"],
     ["2x2xf32", "?x?xf32"],  # Square, so that only the strides tell a transpose from none.
-    [
-        "2x3xf32, strided<[8, 2], offset: 5>",
-        "?x3xf32, strided<[?, 2], offset: 5>",
-        "2x3xf32, strided<[8, 2], offset: ?>",
-    ],
-    ["1x3xf32, strided<[8, 1]>", "?x3xf32, strided<[3, 1]>"],
+    ["1x3xf32, strided<[8, 1]>", "?x3xf32, strided<[3, 1]>", "1x3xf32, strided<[3, 1]>"],
     ["2x3xi32, 1", "?x?xi32, 1"],
-    ["2x3x4xf32", "?x?x?xf32", "2x?x4xf32"],
+    ["2x3x4xf32", "?x3x4xf32", "?x?x?xf32"],
+]
+# Each of these is its sizes, its strides and its offset, in a row.
+VIEWS: list[Shape] = [
+    (2, 3, 5),
+    (1, 1, 0),
+    (0, 2, 1),
+    (2, 3, 8, 2, 5),
+    (2, 1, -1, 0, 1),
+    (3, 2, 1, 1000, 0),
+    (2, 3, 4, 40, 10, 2, 7),
+    (2, 3, 2, 4, 100, 30, 10, 2, 1),
 ]
 NO_CAST = """\
 func.func @flip(%image: memref<2x3xf32>) -> memref<3x2xf32, strided<[1, 3]>> {
@@ -70,14 +93,59 @@ func.func @flip(%image: memref<2x3xf32>) -> memref<3x2xf32, strided<[1, 3]>> {
 """
 
 
+def _casts() -> Iterator[Sequence[Type]]:
+    def type(facts: Shape) -> MemRefType:
+        rank = len(facts) // 2
+        return MemRefType(facts[:rank], f32, StridedLayout(facts[rank:-1], facts[-1]))
+
+    for family in FAMILIES:
+        types = [parse_type(f"memref<{text}>") for text in family]
+        yield from chain(permutations(types, 2), zip(types, types, strict=True))
+    for view in VIEWS:
+        nothing: Shape = (DYNAMIC,) * len(view)
+        for position, fact in enumerate(view):
+            yield from permutations([type(view), type(changed(view, position, DYNAMIC))])
+            if len(view) <= 5:
+                yield type(changed(nothing, position, fact)), type(nothing)
+
+
+def _in_company() -> Iterator[str]:
+    """The cast has another user, follows another cast or is no cast at all; or the transpose has several users."""
+    exact, rows, any = (MemRefType(shape, f32) for shape in ((2, 3), (2, DYNAMIC), (DYNAMIC, DYNAMIC)))
+    part = MemRefType((2, 2), f32, StridedLayout((3, 1), 1))
+    for ops, value, type in (
+        (casts_through("memref", [exact, any]), "%b", any),
+        (casts_through("memref", [exact, rows, any]), "%c", any),
+        (casts_through("memref", [exact, UnrankedMemRefType(f32), any]), "%c", any),
+        ([f"%b = memref.subview %a[0, 1] [2, 2] [1, 1] : {exact} to {part}"], "%b", part),
+    ):
+        flipped = select_dims(type, (1, 0))
+        flip = f"memref.transpose {value} (i, j) -> (j, i) : {type} to {flipped}"
+        load = f"%x = memref.load %flipped[%i, %j] : {flipped}"
+        arguments: dict[str, Type] = {"%other": exact, "%a": exact, "%i": index, "%j": index}
+        users: list[tuple[list[str], list[tuple[str, Type]]]] = [
+            ([], [("%flipped", flipped), (value, type)]),
+            ([load], [("%x", f32)]),
+            ([load], [("%x", f32), ("%flipped", flipped)]),
+            ([f"%again = {flip}"], [("%flipped", flipped), ("%again", flipped)]),
+        ]
+        for more, results in users:
+            yield function_of_several("flip", arguments, [*ops, f"%flipped = {flip}", *more], results)
+
+
 def programs() -> Iterator[Case | str]:
     yield NO_CAST
-    for family in FAMILIES:
-        for source, cast in permutations([parse_type(f"memref<{text}>") for text in family], 2):
-            if isinstance(source, BaseMemRefType) and isinstance(cast, MemRefType):
-                for permutation in sorted(permutations(range(cast.rank)), reverse=True):
-                    settings = {"source": source, "cast": cast, "permutation": permutation}
-                    yield Case(program(source, cast, permutation), settings)
+    casts = [(a, b) for a, b in _casts() if isinstance(a, BaseMemRefType) and isinstance(b, MemRefType)]
+    seen = set()
+    for source, cast in sorted(dict.fromkeys(casts), key=lambda pair: pair[1].rank or 1.5):
+        # The first cast of each rank meets every order. The others meet a rotation, which moves every dimension.
+        dims = tuple(range(cast.rank))
+        orders = [dims[-1:] + dims[:-1]] if cast.rank in seen else sorted(permutations(dims), reverse=True)
+        seen.add(cast.rank)
+        for permutation in orders:
+            settings = {"source": source, "cast": cast, "permutation": permutation}
+            yield Case(program(source, cast, permutation), settings)
+    yield from _in_company()
 
 
 def still_forgets(before: ModuleOp, after: ModuleOp) -> str | None:
@@ -98,7 +166,8 @@ exercise = partial(
     seam=memref_folds.fold_cast_into_transpose,
     flags=FLAGS,
     programs=programs,
-    bounds="ranks 1 to 3 in every order, after casts that forget or assert sizes, strides, the offset or the rank",
+    bounds="ranks 0 to 4; casts that forget or assert the rank, or any one size, stride or offset, with 0, 1, "
+    "negative and large numbers among them; chains of casts; several users",
 )
 
 BUG = Bug(
@@ -133,6 +202,7 @@ BUG = Bug(
     exercise=exercise(
         "transpose-cast",
         job=None,
+        task="Keep the five laws on every program. Nothing has to be folded.",
         hints=(
             "The rule gives the transpose a new operand. What else about it was worked out from the old one?",
             "The result type must follow from the operand's type, so it would have to change too. But the `return` "
@@ -147,6 +217,7 @@ BUG = Bug(
         "transpose-cast-stretch",
         solution=fold_and_cast_back,
         job=still_forgets,
+        task="Keep the five laws, and leave no transpose that reads a cast which only forgets.",
         hints=(
             "The transpose wants the exact type, and its users want the old one. Which op turns one into the other?",
             "`TransposeOp(value, op.permutation)` works out its own result type, and `rewriter.insert(...)` adds it to "
@@ -156,6 +227,12 @@ BUG = Bug(
         ),
         explanation="The cast moves below the transpose. The new transpose gets the exact type that follows from its "
         "operand, and the cast gives the users the type that they had. Another rule may then move that cast further.",
+    ),
+    near_misses=(
+        NearMiss(
+            Rules({tensor_folds.fold_identity_cast: lambda cast, rewriter: rewriter.replace(cast, cast.source)}),
+            "it would also pass if the cast were gone. Add a CHECK line that looks for the cast.",
+        ),
     ),
     test_solution=filecheck_test(
         FLAGS,

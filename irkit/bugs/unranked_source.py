@@ -1,18 +1,31 @@
 """A pattern looks through a cast, and takes its source to be ranked."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, product
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import filecheck_test, function
+from irkit.bugs.writing import changed, filecheck_test, function
 from irkit.dialects.linalg import LinalgOp
 from irkit.dialects.tensor import CastOp
-from irkit.ir import DYNAMIC, ModuleOp, RankedTensorType, TensorType, UnrankedTensorType, f32, shape_of
+from irkit.ir import (
+    DYNAMIC,
+    ModuleOp,
+    RankedTensorType,
+    Rules,
+    Shape,
+    TensorType,
+    UnrankedTensorType,
+    Value,
+    commas,
+    f32,
+    shape_of,
+)
 from irkit.judge.exercise import Case, rule_exercise
 from irkit.judge.exercise.guard import Returns
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
+from irkit.judge.pin import NearMiss
 from irkit.passes import linalg_folds
 
 
@@ -48,51 +61,116 @@ def program(lhs: TensorType, rhs: TensorType, outs: TensorType) -> str:
     return function("layer", arguments, ops, "%out", types[2])
 
 
-FILL = """\
+Shapes = Sequence[Shape | None]  # Of one operand: an argument's, and then each cast's. None is unranked.
+
+
+def _tensor(shape: Shape | None) -> TensorType:
+    return UnrankedTensorType(f32) if shape is None else RankedTensorType(shape, f32)
+
+
+def _linalg(name: str, *operands: Shapes) -> str:
+    """One op. Its last operand is the `outs`."""
+    arguments, ops, values = {}, [], []
+    for letter, shapes in zip("xyz", operands, strict=False):
+        types = list(map(_tensor, shapes))
+        arguments[f"%{letter}0"] = types[0]
+        ops += [f"%{letter}{n + 1} = tensor.cast %{letter}{n} : {a} to {b}" for n, (a, b) in enumerate(pairwise(types))]
+        values.append((f"%{letter}{len(types) - 1}", types[-1]))
+    *inputs, (outs, type) = values
+    ins = f"{commas(value for value, _ in inputs)} : {commas(type for _, type in inputs)}"
+    ops.append(f"%out = linalg.{name} ins({ins}) outs({outs} : {type}) -> {type}")
+    return function("layer", arguments, ops, "%out", type)
+
+
+def _one_known_size(name: str, count: int, rank: int, sizes: Sequence[int]) -> Iterator[str]:
+    """Only one operand's own type has a size. That operand is an argument, or a cast that asserts the size."""
+    unknown: Shape = (DYNAMIC,) * rank
+    plain: list[Shapes] = [[unknown]] * count
+    for size, operand, dim in product(sizes, range(count), range(rank)):
+        own = changed(unknown, dim, size)
+        sources: list[Shapes] = [[], [None], [unknown]]
+        if rank == 2:
+            sources += [[changed(unknown, 1 - dim, 3)], [None, unknown]]
+        for earlier in sources:
+            yield _linalg(name, *changed(plain, operand, [*earlier, own]))
+
+
+OTHERS = [
+    """\
 func.func @clear(%x: f32, %data: tensor<*xf32>) -> tensor<?xf32> {
   %row = tensor.cast %data : tensor<*xf32> to tensor<?xf32>
   %out = linalg.fill ins(%x : f32) outs(%row : tensor<?xf32>) -> tensor<?xf32>
   return %out : tensor<?xf32>
 }
-"""
-COPY = """\
-func.func @move(%data: tensor<*xf32>, %place: tensor<2x3x4xf32>) -> tensor<2x3x4xf32> {
-  %cube = tensor.cast %data : tensor<*xf32> to tensor<?x?x?xf32>
-  %out = linalg.copy ins(%cube : tensor<?x?x?xf32>)
-      outs(%place : tensor<2x3x4xf32>) -> tensor<2x3x4xf32>
-  return %out : tensor<2x3x4xf32>
+""",
+    """\
+func.func @part(%data: tensor<8xi32>, %n: index, %place: tensor<?xi32>) -> tensor<?xi32> {
+  %part = tensor.extract_slice %data[1] [%n] [1] : tensor<8xi32> to tensor<?xi32>
+  %out = linalg.copy ins(%part : tensor<?xi32>) outs(%place : tensor<?xi32>) -> tensor<?xi32>
+  return %out : tensor<?xi32>
 }
-"""
+""",
+    """\
+func.func @square(%data: tensor<*xi32>, %place: tensor<?x?xi32>) -> (tensor<?x?xi32>, tensor<3x?xi32>) {
+  %x = tensor.cast %data : tensor<*xi32> to tensor<3x?xi32>
+  %out = linalg.matmul ins(%x, %x : tensor<3x?xi32>, tensor<3x?xi32>)
+      outs(%place : tensor<?x?xi32>) -> tensor<?x?xi32>
+  return %out, %x : tensor<?x?xi32>, tensor<3x?xi32>
+}
+""",
+]
 
 
 def programs() -> Iterator[Case | str]:
     def types(rows: int, columns: int) -> list[TensorType]:
         shapes: Iterator[Any] = product((DYNAMIC, rows), (DYNAMIC, columns))
-        return [UnrankedTensorType(f32), *(RankedTensorType(shape, f32) for shape in shapes)]
+        return list(map(_tensor, (None, *shapes)))
 
     def complexity(operands: tuple[TensorType, ...]) -> int:
         """One for each cast, and one for each static size."""
-        return sum(
-            {2: 0, 1: 2, 0: 3}[t.shape.count(DYNAMIC)] if isinstance(t, RankedTensorType) else 1 for t in operands
-        )
+        casts = sum(shape_of(type) != (DYNAMIC, DYNAMIC) for type in operands)
+        return casts + sum(size is not DYNAMIC for type in operands for size in shape_of(type) or ())
 
     for lhs, rhs, outs in sorted(product(types(2, 3), types(3, 4), types(2, 4)), key=complexity):
-        yield Case(program(lhs, rhs, outs), {"lhs": lhs, "rhs": rhs, "outs": outs})
-    yield from (FILL, COPY)
+        if complexity((outs,)) <= 1 or complexity((lhs, rhs)) <= 2:
+            yield Case(program(lhs, rhs, outs), {"lhs": lhs, "rhs": rhs, "outs": outs})
+    yield _linalg("copy", [None, ()], [()])
+    yield from _one_known_size("copy", count=2, rank=1, sizes=(2, 1, 0, 1000))
+    yield from _one_known_size("matmul", count=3, rank=2, sizes=(2,))
+    yield _linalg("matmul", [None, (2, 3)], [(DYNAMIC, DYNAMIC)], [None, (DYNAMIC, 4)])
+    yield from OTHERS
+    yield from _one_known_size("copy", count=2, rank=4, sizes=(2,))
+
+
+def _stated_sizes(op: LinalgOp, through: Callable[[CastOp], bool]) -> dict[tuple[int, int], Value]:
+    """Each loop and size that a type states, with its value: an operand, or the source of a cast let through."""
+    stated: dict[tuple[int, int], Value] = {}
+    for operand, loops in zip(op.operands, op.loops, strict=True):
+        values = [operand]
+        while (cast := values[-1].producer(CastOp)) and through(cast):
+            values.append(cast.source)
+        for value in values:
+            sizes = zip(loops, shape_of(value.type) or (), strict=False)
+            stated |= {(loop, size): value for loop, size in sizes if size is not DYNAMIC}
+    return stated
 
 
 def size_not_shared(before: ModuleOp, after: ModuleOp) -> str | None:
-    old, new = (next(op for op in module.walk() if isinstance(op, LinalgOp)) for module in (before, after))
-    given: dict[int, tuple[int, str | None]] = {}
-    for operand, loops in zip(old.operands, old.loops, strict=True):
-        argument = cast.source if (cast := operand.producer(CastOp)) else operand
-        sizes = zip(loops, shape_of(argument.type) or (), strict=False)
-        given |= {loop: (size, argument.name) for loop, size in sizes if size is not DYNAMIC}
+    old, new = (next((op for op in module.walk() if isinstance(op, LinalgOp)), None) for module in (before, after))
+    if old is None or new is None:
+        return None
+    true = _stated_sizes(old, through=lambda cast: True)
+    if len(dict(true.keys())) < len(true):
+        return None  # One loop has two sizes, so the program has no meaning.
+    given = {loop: (size, value) for (loop, size), value in _stated_sizes(old, lambda cast: cast.only_forgets).items()}
     for name, operand, loops in zip(new.operand_names, new.operands, new.loops, strict=True):
         for dim, loop in enumerate(loops):
-            if loop in given and operand.type.shape[dim] is DYNAMIC:
-                size, source = given[loop]
-                return f"%{source} shows that size {dim} of `{name}` is {size}, but `{name}` is left as {operand.type}."
+            if (now := operand.type.shape[dim]) is DYNAMIC and loop in given:
+                size, value = given[loop]
+                shows = f"%{value.name} shows that size {dim} of `{name}` is {size}"
+                return f"{shows}, but `{name}` is left as {operand.type}."
+            if now is not DYNAMIC and (loop, now) not in true:
+                return f"Size {dim} of `{name}` is now said to be {now}, and no type in the program says so."
     return None
 
 
@@ -147,7 +225,10 @@ BUG = Bug(
         programs=programs,
         job=size_not_shared,
         returns=Returns("a dict from each loop to its size, a whole number", is_table_of_sizes),
-        bounds="a matmul with each operand unranked or with any of its sizes known, a fill and a copy",
+        task="Never crash, and lose no size: each size in an operand's own type must be in the dictionary, under its "
+        "loop, whatever that operand was cast from. Make up no size.",
+        bounds="a matmul, a copy of rank 0 to 4 and a fill; each operand an argument, or cast once or twice from an "
+        "unranked or a ranked type; each size known alone, with 0, 1 and 1000 among them",
         hints=(
             "The `assert` claims that the source of every cast has a rank. Which program shows that to be false?",
             "An unranked source has no sizes to give. That is no reason to stop: the other operands may have some.",
@@ -156,8 +237,14 @@ BUG = Bug(
         ),
         explanation="The source of a cast may be unranked, and then there is nothing to learn from it. The fix asks "
         "before it looks, and goes on to the other operands, whose sizes are as useful as ever. "
-        "Skipping the whole operand with `continue` is safe too, and the judge accepts it. LLVM's fix learns a little "
-        "more: after a cast from `*` to `2x3`, the operand's own type still has two sizes to give.",
+        "The operand itself still counts too: after a cast from `*` to `2x3`, its own type has two sizes to give.",
+    ),
+    near_misses=(
+        NearMiss(
+            Rules({linalg_folds.static_loop_sizes: lambda op: {}}),
+            "it would also pass for a fix that gives up. Let one operand have a size that another lacks, and have a "
+            "CHECK line look for that size where it was learned.",
+        ),
     ),
     test_solution=filecheck_test(
         FLAGS,

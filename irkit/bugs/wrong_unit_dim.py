@@ -1,16 +1,16 @@
 """A fold guesses which dimension of size 1 a slice drops, and a second fold hides the mistake."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from irkit.bugs.bug import Bug
 from irkit.bugs.writing import function
 from irkit.dialects.slices import Slice, static
 from irkit.dialects.tensor import TensorSliceOp
-from irkit.ir import DYNAMIC, Dim, RankedTensorType, commas, f32
-from irkit.judge.exercise import rule_exercise
+from irkit.ir import ModuleOp, RankedTensorType, Rules, commas
+from irkit.judge.exercise import calls_at, rule_exercise, undone
 from irkit.judge.exercise.guard import Returns
-from irkit.judge.laws import Law
+from irkit.judge.laws import Failure, Law
 from irkit.passes import slice_folds
 
 
@@ -30,24 +30,49 @@ func.func @reds(%image: tensor<2x4x3xf32>) -> tensor<1x3xf32> {
 }
 """
 
-SIZES: dict[str, Dim] = {"1": 1, "2": 2, "%one": DYNAMIC, "%two": DYNAMIC}
+CONSTANTS = {"%one": 1, "%two": 2, "%zero": 0}
+SIZES = [  # Every slice that has one of these sizes in each dimension.
+    [["1", "2", "%one", "%two", "%zero", "%n"]],
+    [["1", "2", "%one", "%two"]] * 2,
+    [["1", "0", "%zero", "%n"]] * 2,
+    [["1", "2"]] * 3,
+    [["1", "%one", "%two"]] * 3,
+    [["1", "2"], ["1", "3"], ["1", "2"], ["1", "3"]],
+    [["1"], ["2"], ["1"], ["%two"], ["1"]],
+]
+
+
+def _slices(sizes: Sequence[str], elements: str) -> Iterator[str]:
+    """One for each type that the slice can have."""
+    rank, units = len(sizes), [dim for dim, size in enumerate(sizes) if size == "1"]
+    image = f"tensor<{'4x' * rank}{elements}>"
+    slice = f"[{commas(['%one', *['0'] * (rank - 1)])}] [{commas(sizes)}] [{commas([1] * rank)}]"
+    constants = [f"{name} = arith.constant {number} : index" for name, number in CONSTANTS.items() if name in slice]
+    shapes = (
+        "".join(f"{size}x" if size.isdigit() else "?x" for dim, size in enumerate(sizes) if dim not in dropped)
+        for count in range(len(units) + 1)
+        for dropped in combinations(units, count)
+    )
+    for shape in dict.fromkeys(shapes):
+        part = f"tensor<{shape}{elements}>"
+        ops = [*constants, f"%part = tensor.extract_slice %image{slice} : {image} to {part}"]
+        yield function("part", {"%image": image} | ({"%n": "index"} if "%n" in sizes else {}), ops, "%part", part)
 
 
 def programs() -> Iterator[str]:
-    for rank, choices in ((2, list(SIZES)), (3, ["1", "2"]), (3, ["1", "%one", "%two"]), (4, ["1", "2"])):
-        image = RankedTensorType((3,) * rank, f32)
-        for sizes in product(choices, repeat=rank):
-            units = [dim for dim, size in enumerate(sizes) if size == "1"]
-            kept_shapes = (
-                tuple(SIZES[size] for dim, size in enumerate(sizes) if dim not in dropped)
-                for count in range(len(units) + 1)
-                for dropped in combinations(units, count)
-            )
-            for part in map(image.with_shape, dict.fromkeys(kept_shapes)):
-                slice = f"[{commas(['%one', *['0'] * (rank - 1)])}] [{commas(sizes)}] [{commas([1] * rank)}]"
-                ops = ["%one = arith.constant 1 : index", *["%two = arith.constant 2 : index"] * ("%two" in sizes)]
-                ops += [f"%part = tensor.extract_slice %image{slice} : {image} to {part}"]
-                yield function("part", {"%image": image}, ops, "%part", part)
+    for choices in SIZES:
+        for sizes in product(*choices):
+            yield from _slices(sizes, "f32")
+    for elements in ("i32", 'f32, "packed"'):
+        yield from _slices(["1", "%two", "1"], elements)
+
+
+def more_than_sizes_changed(program: ModuleOp, rules: Rules) -> Failure | None:
+    """The cast that follows the new slice would hide this from the laws."""
+    for (op, _), new in calls_at(slice_folds.part_type_for, program, FLAGS, rules):
+        if new.with_shape(op.part_type.shape) != op.part_type or new.rank != op.part_type.rank:
+            return undone(f"The slice was a {op.part_type}, and is now a {new}. Only its sizes should change.")
+    return None
 
 
 FLAGS = ["--canonicalize"]
@@ -66,8 +91,12 @@ BUG = Bug(
         flags=FLAGS,
         programs=programs,
         job=None,
+        probe=more_than_sizes_changed,
         returns=Returns("a RankedTensorType", lambda result: isinstance(result, RankedTensorType)),
-        bounds="slices of rank 2 to 4 with sizes 1 and 2, static or constant, that drop any of their size-1 dimensions",
+        task="Give the old type with the new sizes. It drops the dimensions that it dropped before, and keeps its "
+        "element type and its encoding.",
+        bounds="slices of rank 1 to 5 with sizes 0 to 3, static, constant or unknown, that drop any of their size-1 "
+        "dimensions; two element types and an encoding",
         hints=(
             "`shape.remove(1)` removes the first 1. Is that always the dimension that the slice dropped?",
             "There is no need to guess. The old op knows which dimensions it kept: `op.kept_dims` lists them.",

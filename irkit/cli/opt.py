@@ -2,22 +2,12 @@
 
 import atexit
 import gc
-import re
 import sys
-from collections.abc import Iterator
 
 from irkit.cli.files import read_source, run_command, write_text
 from irkit.cli.opt_flags import Flags, help_text, parse_flags
 from irkit.ir import Diagnostic, Source, parse, print_ir
-
-MARKER = "// -----"
-
-
-def pieces(source: Source) -> Iterator[Source]:
-    line = source.first_line
-    for text in re.split(f"{MARKER}(?!-)", source.text):
-        yield Source(text, source.name, line)
-        line += text.count("\n")
+from irkit.ir.expectations import MARKER, mismatches, pieces
 
 
 def compile_piece(source: Source, flags: Flags) -> str:
@@ -49,8 +39,6 @@ def compile_file(flags: Flags) -> int:
             outputs.append("")
             errors = [error, *error.others]
         if "verify-diagnostics" in flags.switches:
-            from irkit.cli.expectations import mismatches
-
             errors = mismatches(piece, errors)
         for problem in errors:
             print(problem, file=sys.stderr)

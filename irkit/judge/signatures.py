@@ -2,17 +2,21 @@
 
 from irkit.dialects.func import FuncOp
 from irkit.ir import (
-    DYNAMIC,
     BaseMemRefType,
-    MemRefType,
-    RankedTensorType,
-    RankedType,
     ShapedType,
     TensorType,
     Type,
-    implies,
 )
+from irkit.ir.facts import LAYOUT_FACTS, cast_facts
 from irkit.judge.laws import Failure, Law
+
+LOSSES = {
+    "memory space": "its memory space",
+    "encoding": "its encoding",
+    "rank": "its rank",
+    "size": "a static size",
+    **dict.fromkeys(LAYOUT_FACTS, "its layout"),
+}
 
 
 def can_stand_for(old: Type, new: Type) -> bool:
@@ -24,33 +28,13 @@ def can_stand_for(old: Type, new: Type) -> bool:
 
 def forgotten(old: Type, new: Type, may_forget_sizes: bool = False) -> str | None:
     """A fact that `old` states and `new` does not."""
-    if isinstance(old, BaseMemRefType) and isinstance(new, BaseMemRefType) and old.memory_space != new.memory_space:
-        return "its memory space"
-    if not isinstance(old, RankedType):
+    if not isinstance(old, ShapedType) or not isinstance(new, ShapedType):
         return None
-    if not isinstance(new, RankedType) or new.rank != old.rank:
-        return "its rank"
-    if (
-        isinstance(old, RankedTensorType)
-        and isinstance(new, RankedTensorType)
-        and old.encoding not in (None, new.encoding)
-    ):
-        return "its encoding"
-    if not may_forget_sizes and not implies(new.shape, old.shape):
-        return "a static size"
-    if isinstance(old, MemRefType) and isinstance(new, MemRefType) and not _keeps_layout(old, new):
-        return "its layout"
+    for fact in cast_facts(old, new):
+        is_lost = fact.effect in ("forgets", "clash") and not fact.is_moot
+        if is_lost and fact.kind in LOSSES and not (may_forget_sizes and fact.kind == "size"):
+            return LOSSES[fact.kind]
     return None
-
-
-def _keeps_layout(old: MemRefType, new: MemRefType) -> bool:
-    if old.layout == new.layout:
-        return True
-    # The identity layout promises that there are no gaps, even where it cannot give the stride as a number.
-    claimed = old.with_shape(new.shape) if old.layout is None else old
-    used = [dim for dim in range(old.rank) if 1 not in (old.shape[dim], new.shape[dim])]
-    known, claims = ([type.offset, *(type.strides[dim] for dim in used)] for type in (new, claimed))
-    return implies(known, claims) and not (old.layout is None and DYNAMIC in claims)
 
 
 def _pairs(old: FuncOp, new: FuncOp) -> list[tuple[str, Type, Type]]:

@@ -59,6 +59,7 @@ PATTERNS: RuleTable = {
 }
 
 
-def canonicalize(module: ModuleOp, rewriter: Rewriter) -> None:
+def canonicalize(module: ModuleOp, rewriter: Rewriter, test_convergence: bool = True) -> None:
     """Fold casts and constants, and erase dead code, until nothing changes."""
+    # LLVM's tests ask for `test-convergence`. Here a run that never ends is always an error.
     apply_greedily(module, rewriter, FOLDS, PATTERNS)

@@ -19,7 +19,7 @@ class Pass(NamedTuple):
 
 
 PASSES = {
-    "canonicalize": Pass(canonicalize, {}),
+    "canonicalize": Pass(canonicalize, {"test-convergence": list(BOOLEANS)}),
     "eliminate-empty-tensors": Pass(eliminate_empty_tensors, {}),
     "empty-tensor-to-alloc-tensor": Pass(empty_tensor_to_alloc_tensor, {}),
     "one-shot-bufferize": Pass(

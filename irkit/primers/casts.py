@@ -1,12 +1,13 @@
 """For `02_types_and_casts`. Answers are judged by the sets of run-time shapes that the types admit."""
 
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import chain, permutations, product, repeat
 from typing import Any
 
-from irkit.ir import DYNAMIC, Dim, Shape
+from irkit.bugs.writing import changed
+from irkit.ir import DYNAMIC, Shape, implies, join_shapes, shapes_overlap
 from irkit.judge.exercise import Exercise
-from irkit.judge.exercise.guard import BOOLEAN, Returns
+from irkit.judge.exercise.guard import BOOLEAN, Returns, is_whole
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
 
@@ -74,43 +75,60 @@ def only_forgets(source: Shape, result: Shape) -> bool:
     return len(source) == len(result) and all(y in (x, DYNAMIC) for x, y in zip(source, result, strict=True))
 
 
+SMALL: Shape = (2, DYNAMIC, 3, 1, 0)
+
+
 def _pairs() -> Iterator[tuple[Shape, Shape]]:
-    sizes: tuple[Dim, ...] = (2, DYNAMIC, 3)
-    shapes = [shape for rank in (1, 2, 3, 0) for shape in product(sizes, repeat=rank)]
-    return iter(sorted(product(shapes, shapes), key=lambda pair: (len(pair[0]) or 4) + (len(pair[1]) or 4)))
+    shapes = [shape for rank in (1, 0, 2) for shape in product(SMALL, repeat=rank)]
+    yield from sorted(product(shapes, shapes), key=lambda pair: (len(pair[0]) or 1.2) + (len(pair[1]) or 1.2))
+    for large in (4, 7, 1000, 2**40):
+        twin = int(str(large))  # Equal, but another object, so that `is` cannot stand in for `==`.
+        yield from product([(large,), (DYNAMIC,)], [(twin,), (large + 1,), (DYNAMIC,)])
+    for rank in (3, 4, 6):
+        plains: list[Shape] = [(DYNAMIC,) * rank, tuple(range(4, 4 + rank))]
+        for plain in plains:
+            yield from ((plain, plain[:-1]), (plain[:-1], plain))
+            for dim, x, y in product(range(rank), SMALL, SMALL):
+                yield changed(plain, dim, x), changed(plain, dim, y)
+            for (one, other), x, y in product(permutations(range(rank), 2), SMALL[:2], SMALL[:2]):
+                yield changed(plain, one, x), changed(plain, other, y)
 
 
 def _casts() -> Iterator[tuple[Shape, Shape]]:
-    return (pair for pair in _pairs() if join(*pair) is not None)
+    return (pair for pair in _pairs() if shapes_overlap(*pair))
 
 
-def _admitted(shape: Shape | None) -> set[tuple[int, ...]]:
-    return set() if shape is None else set(product(*((2, 3, 4) if size is DYNAMIC else (size,) for size in shape)))
+def _admitted_only_by(shape: Shape, other: Shape | None) -> tuple[int, ...] | None:
+    """Run-time sizes that `shape` admits and `other` does not, if there are any."""
+    avoided = chain(other or (), repeat(None))
+    sizes = tuple((3 if y == 2 else 2) if x is DYNAMIC else x for x, y in zip(shape, avoided, strict=False))
+    return None if other is not None and implies(sizes, other) else sizes
 
 
 def _check_join(answer: Callable[..., Any], case: tuple[Shape, Shape]) -> Failure | None:
-    said, both = answer(*case), _admitted(case[0]) & _admitted(case[1])
+    said = answer(*case)
     call = f"`join{case}` gave `{said}`"
-    if said is not None and not both:
-        return Failure(None, f"{call}. But no array has both shapes, so the answer is `None`.")
-    if extra := _admitted(said) - both:
-        refuser = next(shape for shape in case if min(extra) not in _admitted(shape))
-        return Failure(None, f"{call}, which admits an array of shape `{min(extra)}`. `{refuser}` does not.")
-    if missing := both - _admitted(said):
-        return Failure(None, f"{call}, which leaves out the sizes `{min(missing)}`. Both shapes admit them.")
+    if not shapes_overlap(*case):
+        message = f"{call}. But no array has both shapes, so the answer is `None`."
+        return None if said is None else Failure(None, message)
+    for shape in case if said is not None else ():
+        if (extra := _admitted_only_by(said, shape)) is not None:
+            return Failure(None, f"{call}, which admits an array of shape `{extra}`. `{shape}` does not.")
+    if (missing := _admitted_only_by(join_shapes(*case) or (), said)) is not None:
+        return Failure(None, f"{call}, which leaves out the sizes `{missing}`. Both shapes admit them.")
     return None
 
 
 def _check_forgets(answer: Callable[..., Any], case: tuple[Shape, Shape]) -> Failure | None:
-    said, outside = answer(*case), _admitted(case[0]) - _admitted(case[1])
-    if said and outside:
-        return Failure(None, f"`only_forgets{case}` gave `True`, but the cast is false for the sizes `{min(outside)}`.")
-    if not said and not outside:
+    said, outside = answer(*case), _admitted_only_by(*case)
+    if said and outside is not None:
+        return Failure(None, f"`only_forgets{case}` gave `True`, but the cast is false for the sizes `{outside}`.")
+    if not said and outside is None:
         return Failure(None, f"`only_forgets{case}` gave `False`, but no tensor can make that cast false.")
     return None
 
 
-BOUNDS = "the shapes of rank 0 to 3 made of 2, 3 and `?`"
+BOUNDS = "of rank 0 to 2 made of 0 to 3 and `?`; large sizes; ranks up to 6 that differ in one dimension or two"
 JOIN = Exercise(
     "join",
     join,
@@ -119,15 +137,16 @@ JOIN = Exercise(
         "Where one size is `DYNAMIC`, take the other. Two different numbers, or two different ranks, give `None`.",
     ),
     "A tensor of both types meets the demands of both, dimension by dimension. A `?` demands nothing, and two "
-    "different "
-    "numbers cannot both be met.",
-    f"every pair of {BOUNDS}",
+    "different numbers cannot both be met.",
+    f"every pair of shapes {BOUNDS}",
     _pairs,
     _check_join,
     returns=Returns(
         "a tuple of sizes, or `None`",
-        lambda r: r is None or (isinstance(r, tuple | list) and all(isinstance(s, int) or s is DYNAMIC for s in r)),
+        lambda r: r is None or (isinstance(r, tuple | list) and all(is_whole(s) or s is DYNAMIC for s in r)),
     ),
+    task="Give the shape that admits just the arrays that both shapes admit, or `None` if there are none. The ranks "
+    "may differ, and nothing is broadcast.",
 )
 ONLY_FORGETS = Exercise(
     "only-forgets",
@@ -138,8 +157,9 @@ ONLY_FORGETS = Exercise(
     ),
     "The cast only forgets when the result's set contains the source's. That is the same as `join(source, result) == "
     "source`: the result adds nothing to what was known.",
-    f"every legal cast among {BOUNDS}",
+    f"every legal cast among the shapes {BOUNDS}",
     _casts,
     _check_forgets,
     returns=BOOLEAN,
+    task="Say whether the cast is true for every tensor that has the source's shape.",
 )

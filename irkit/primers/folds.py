@@ -1,15 +1,17 @@
 """For `01_values_and_folds`."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-from irkit.dialects.tensor import CastOp, are_cast_compatible
-from irkit.ir import ModuleOp, Operation, TensorType, parse, parse_type
-from irkit.judge.exercise import Exercise, rule_exercise
+from irkit.bugs.writing import casts_through, function, function_of_several
+from irkit.dialects.common import CastLikeOp
+from irkit.ir import ModuleOp, Operation, Rules, commas, parse, parse_unverified, verifies
+from irkit.judge.exercise import Exercise, rule_exercise, undone
 from irkit.judge.exercise.guard import BOOLEAN
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
-from irkit.passes import greedy, tensor_folds
+from irkit.passes import Rewriter, greedy, tensor_folds
 from irkit.passes.trace import label
 
 OUTS = Question(
@@ -63,29 +65,55 @@ func.func @f(%row: memref<3xf32>, %i: index) -> f32 {
 }""",
 )
 
-PROGRAMS = [
-    "func.func @f() {\n  %one = arith.constant 1 : index\n  return\n}",
-    "func.func @f() -> index {\n  %one = arith.constant 1 : index\n  return %one : index\n}",
-    """\
-func.func private @log(f32) -> f32
-func.func @f(%row: memref<3xf32>, %i: index, %x: f32) {
-  %logged = call @log(%x) : (f32) -> f32
-  %old = memref.load %row[%i] : memref<3xf32>
-  memref.store %x, %row[%i] : memref<3xf32>
-  return
-}""",
+ARGUMENTS = {"%row": "memref<3xf32>", "%t": "tensor<3xf32>", "%i": "index", "%x": "f32", "%c": "i1"}
+LOG = "func.func private @log(f32) -> f32\n"
+ONE = "%one = arith.constant 1 : index"
+BODIES = [
+    [ONE],
+    [ONE, "%two = arith.addi %one, %i : index"],
+    [ONE, "%two = arith.addi %one, %one : index"],
+    ["memref.store %x, %row[%i] : memref<3xf32>"],
+    ["%logged = func.call @log(%x) : (f32) -> f32"],
+    ["%old = memref.load %row[%i] : memref<3xf32>"],
+    ["%any = tensor.cast %t : tensor<3xf32> to tensor<?xf32>"],
+    ["%filled = linalg.fill ins(%x : f32) outs(%t : tensor<3xf32>) -> tensor<3xf32>"],
+    ["linalg.fill ins(%x : f32) outs(%row : memref<3xf32>)"],
+    ["memref.dealloc %row : memref<3xf32>"],
+    ["%logged = func.call @log(%x) : (f32) -> f32", "memref.store %logged, %row[%i] : memref<3xf32>"],
+    ["scf.if %c {", "}"],
+    [ONE, "scf.if %c {", "  memref.store %x, %row[%one] : memref<3xf32>", "}"],
 ]
 
 
+def _function(ops: Sequence[str], results: Sequence[tuple[str, str]] = ()) -> str:
+    words = set(re.findall(r"[%@]\w+", " ".join(ops)))
+    arguments = {name: type for name, type in ARGUMENTS.items() if name in words}
+    return (LOG if "@log" in words else "") + function_of_several("f", arguments, ops, results)
+
+
+def _programs() -> Iterator[str]:
+    yield from map(_function, BODIES[:1])
+    yield from (_function([ONE], [("%one", "index")] * users) for users in (1, 2, 5))
+    yield from map(_function, BODIES[1:])
+    for count, most_users in ((2, 2), (3, 1), (5, 1)):
+        names, types = [f"%r{n}" for n in range(count)], commas(["f32"] * count)
+        give = f"  scf.yield {commas(['%x'] * count)} : {types}"
+        choice = [f"{commas(names)} = scf.if %c -> ({types}) {{", give, "} else {", give, "}"]
+        for users in product(range(most_users + 1), repeat=count):
+            used = [name for name, times in zip(names, users, strict=True) for _ in range(times)]
+            yield _function([*choice, *(f"%minus{n} = arith.negf {name} : f32" for n, name in enumerate(used))])
+
+
 def _ops() -> Iterator[tuple[str, Operation]]:
-    return ((text, op) for text in PROGRAMS for op in parse(text).walk() if not op.regions)
+    return ((text, op) for text in _programs() for op in parse(text).walk() if not op.is_isolated)
 
 
 def _check_dead(answer: Callable[[Operation], bool], case: tuple[str, Operation]) -> Failure | None:
     text, op = case
     if (said := answer(op)) == greedy.is_dead(op):
         return None
-    why = "it has an effect" if op.has_effects else "its result is used" if said else "nothing would miss it"
+    used = commas(f"`%{result.name}`" for result in op.results if result.uses)
+    why = "it has an effect" if op.has_effects else f"another op uses {used}" if said else "nothing would miss it"
     return Failure(None, f"You say that `{label(op)}` is {'' if said else 'not '}dead, but {why}.", text)
 
 
@@ -99,24 +127,64 @@ IS_DEAD = Exercise(
     ),
     "An op with an effect does something besides making its results: it stores, calls, or ends the function. Any other "
     "op matters only through the arrows that leave it. `result.uses` has those arrows, and `result.users` their ends.",
-    "used and unused results, and ops with and without effects",
+    "ops with and without effects, with 0 to 5 results, each result with no user, one or several",
     _ops,
     _check_dead,
     returns=BOOLEAN,
+    task="Say `True` just when the op has no effect and none of its results has a user, not even a dead one.",
 )
 
-TYPES = ["2xf32", "?xf32", "2x3xf32", "?x3xf32", "?x?xf32", "*xf32", "2xi32", '2xf32, "sparse"']
+# Every legal cast within a row is a case.
+FAMILIES = [
+    [f"tensor<{text}>" for text in ("2xf32", "?xf32", "1xf32", "0xf32", "1000xf32", "*xf32", '2xf32, "sparse"')],
+    [f"tensor<{text}>" for text in ("f32", "*xf32", "2xi32", 'f32, "sparse"', 'f32, "dense"')],
+    [f"tensor<{shape}xf32>" for shape in ("2x3", "?x3", "2x?", "?x?", "2x2x2x3", "2x2x2x?")],
+    [f"memref<{text}>" for text in ("2xf32", "?xf32", "*xf32", "2xf32, strided<[1]>", "2xf32, strided<[?]>")],
+    [f"memref<2xi32, strided<[-1], offset: {offset}>, 1>" for offset in "1?"],
+]
+IN_COMPANY = [
+    """\
+func.func @f(%other: tensor<2xf32>, %a: tensor<2xf32>, %i: index) -> (f32, tensor<2xf32>, tensor<2xf32>) {
+  %b = tensor.cast %a : tensor<2xf32> to tensor<2xf32>
+  %x = tensor.extract %b[%i] : tensor<2xf32>
+  return %x, %b, %a : f32, tensor<2xf32>, tensor<2xf32>
+}""",
+    """\
+func.func @f(%a: tensor<4xf32>) -> tensor<2xf32> {
+  %part = tensor.extract_slice %a[1] [2] [1] : tensor<4xf32> to tensor<2xf32>
+  %b = tensor.cast %part : tensor<2xf32> to tensor<2xf32>
+  %c = tensor.cast %b : tensor<2xf32> to tensor<2xf32>
+  return %c : tensor<2xf32>
+}""",
+    """\
+func.func @f(%c: i1, %a: tensor<2xf32>, %other: tensor<2xf32>) -> tensor<2xf32> {
+  %chosen = scf.if %c -> tensor<2xf32> {
+    %b = tensor.cast %a : tensor<2xf32> to tensor<2xf32>
+    scf.yield %b : tensor<2xf32>
+  } else {
+    scf.yield %other : tensor<2xf32>
+  }
+  return %chosen : tensor<2xf32>
+}""",
+]
 
 
 def _casts() -> Iterator[str]:
-    for a, b in product([parse_type(f"tensor<{text}>") for text in TYPES], repeat=2):
-        if isinstance(a, TensorType) and isinstance(b, TensorType) and are_cast_compatible(a, b):
-            yield f"func.func @f(%a: {a}) -> {b} {{\n  %b = tensor.cast %a : {a} to {b}\n  return %b : {b}\n}}"
+    for a, b in dict.fromkeys(pair for family in FAMILIES for pair in product(family, repeat=2)):
+        text = function("f", {"%a": a}, casts_through(a.partition("<")[0], [a, b]), "%b", b)
+        if verifies(parse_unverified(text)):
+            yield text
+    yield from IN_COMPANY
 
 
-def _pointless_cast_left(before: ModuleOp, after: ModuleOp) -> str | None:
-    left = any(isinstance(op, CastOp) and op.source.type == op.result.type for op in after.walk())
-    return "This cast goes from a type to the same type, and it is still there." if left else None
+def _pointless_cast_left(program: ModuleOp, rules: Rules) -> Failure | None:
+    """The rule is asked directly, since in a whole pass other rules would cover for it."""
+    for op in list(program.walk()):
+        if op.block and isinstance(op, CastLikeOp) and op.operands[0].type == op.result.type:
+            Rewriter(rules).apply(tensor_folds.fold_identity_cast, op, "fold")
+            if op.result.uses:
+                return undone(f"`%{op.result.name}` is a cast from a type to the same type, and it is still there.")
+    return None
 
 
 FIRST_FOLD = rule_exercise(
@@ -124,8 +192,11 @@ FIRST_FOLD = rule_exercise(
     seam=tensor_folds.fold_identity_cast,
     flags=["--canonicalize"],
     programs=_casts,
-    job=_pointless_cast_left,
-    bounds="every legal cast among eight tensor types",
+    job=None,
+    probe=_pointless_cast_left,
+    task="Replace every cast from a type to the same type by its source, for tensors and for memrefs. Break nothing.",
+    bounds="casts of rank 0 to 4 or unranked that change nothing, or a size, the rank, an encoding, a stride or the "
+    "offset; sizes 0, 1 and 1000; several users, a chain, and a cast inside a branch",
     hints=(
         "The two types are `op.source.type` and `op.result.type`. Types compare with `==`.",
         "If they are equal, return `rewriter.replace(op, op.source)`. If not, go on declining.",

@@ -48,7 +48,9 @@ CASE_B = Mystery(
 !tile = tensor<2xf32>
 !sheet = tensor<6xf32>
 func.func @stamp(%tile: !tile, %sheet: !sheet) -> !sheet {
-  %paper = tensor.cast %sheet : !sheet to !sheet
+  %corner = arith.constant 0 : index
+  %blank = tensor.cast %sheet : !sheet to !sheet
+  %paper = tensor.cast %blank : !sheet to !sheet
   %stamped = tensor.insert_slice %tile into %paper[4] [2] [1] : !tile into !sheet
   return %stamped : !sheet
 }""",
@@ -68,6 +70,7 @@ CASE_C = Mystery(
 !reds = tensor<3xf32>
 func.func @reds(%image: !image) -> !reds {
   %row = arith.constant 1 : index
+  %column = arith.constant 0 : index
   %pixels = tensor.cast %image : !image to !image
   %reds = tensor.extract_slice %pixels[%row, 0, 0] [1, 3, 1] [1, 1, 1] : !image to !reds
   return %reds : !reds
@@ -91,10 +94,10 @@ CASE_D = Mystery(
 !b = memref<2xf32, strided<[3]>>
 !c = memref<?xf32, strided<[3]>>
 func.func @chain(%a: !a) -> !c {
-  %same = memref.cast %a : !a to !a
-  %b = memref.cast %same : !a to !b
+  %b = memref.cast %a : !a to !b
   %c = memref.cast %b : !b to !c
-  return %c : !c
+  %same = memref.cast %c : !c to !c
+  return %same : !c
 }""",
     (
         "Two casts become one. Lesson 06 ended with three types of which the first and the last do not agree.",

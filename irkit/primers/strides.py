@@ -1,14 +1,14 @@
-"""For `03_strides`. Answers are judged against NumPy's own views of a buffer in which each slot holds its number."""
+"""For `03_strides`. Answers are judged by the slots that a view's elements are in."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
+from random import Random
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from irkit.judge.exercise import Exercise
-from irkit.judge.exercise.guard import INTEGER, Returns
+from irkit.judge.exercise.guard import Returns, is_whole
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Failure
 
@@ -47,45 +47,83 @@ def slice_layout(offset: int, strides: Numbers, starts: Numbers, steps: Numbers)
     return new_offset, tuple(step * stride for step, stride in zip(steps, strides, strict=True))
 
 
-LAYOUTS = [(offset, strides) for strides in [(1,), (2,), (4, 1), (1, 3), (0, 2), (20, 5, 1)] for offset in (0, 3)]
+STRIDES: list[Numbers] = [
+    *[(1,), (2,), (0,), (-1,), (-3,), ()],
+    *[(4, 1), (1, 3), (0, 2), (2, 2), (-4, 1), (5, -2)],
+]
+FAR_CASES = 300
 
 
-def _view(offset: int, strides: Numbers, size: int) -> Any:
-    buffer = np.arange(400)
-    return as_strided(buffer[offset:], [size] * len(strides), [stride * buffer.itemsize for stride in strides])
+def _far(rng: Random, count: int, low: int, high: int) -> Numbers:
+    return tuple(rng.randint(low, high) for _ in range(count))
+
+
+def _far_views() -> Iterator[tuple[int, Numbers, Numbers, Random]]:
+    """A layout and an element, in numbers too many to list. Each is the same on every run."""
+    for rank, high in product(range(1, 7), (9, 999)):
+        rng = Random(rank * high)
+        for _ in range(FAR_CASES // 12):
+            yield rng.randint(-high, high), _far(rng, rank, -high, high), _far(rng, rank, 0, high), rng
+    for huge in (2**32 + 1, 2**55 + 1):  # Past 32 bits, and past what a float holds exactly.
+        yield huge, (huge, -huge - 2), (5, 2), Random(0)
+
+
+def _slots(offset: int, strides: Numbers, size: int) -> str:
+    """The slot of each of a view's first elements."""
+    slots = [address(offset, strides, at) for at in product(range(size), repeat=len(strides))]
+    return str(np.array(slots, dtype=object).reshape([size] * len(strides)))
 
 
 def _elements() -> Iterator[tuple[int, Numbers, Numbers]]:
-    return ((offset, strides, at) for offset, strides in LAYOUTS for at in product(range(3), repeat=len(strides)))
+    for strides, offset in product(STRIDES, (0, 3, 20)):
+        yield from ((offset, strides, at) for at in product(range(4), repeat=len(strides)))
+    yield from (view[:3] for view in _far_views())
 
 
 def _check_address(answer: Callable[..., Any], case: tuple[int, Numbers, Numbers]) -> Failure | None:
     offset, strides, at = case
-    view = _view(offset, strides, 3)
-    if (said := answer(*case)) == view[at]:
+    if (said := answer(*case)) == (slot := address(*case)):
         return None
-    message = f"With offset {offset} and strides `{strides}`, element `{list(at)}` is in slot {view[at]}, not {said}."
-    return Failure(None, message, details=[("The slot of each element of that view", str(view))])
+    message = f"With offset {offset} and strides `{strides}`, element `{list(at)}` is in slot {slot}, not {said}."
+    details = [("The slots of that view's first elements", _slots(offset, strides, 4))] if len(strides) <= 2 else []
+    return Failure(None, message, details=details)
 
 
 def _slices() -> Iterator[tuple[int, Numbers, Numbers, Numbers]]:
-    for offset, strides in LAYOUTS:
-        for starts, steps in product(product((0, 1), repeat=len(strides)), product((1, 2), repeat=len(strides))):
-            yield offset, strides, starts, steps
+    for strides, offset in product(STRIDES, (0, 20)):
+        starts, steps = ((0, 1, 2, 3), (1, 2, 3, -1, 0)) if len(strides) < 2 else ((0, 1, 3), (1, 2, -1))
+        for start, step in product(product(starts, repeat=len(strides)), product(steps, repeat=len(strides))):
+            yield offset, strides, start, step
+    for offset, strides, start, rng in _far_views():
+        yield offset, strides, start, _far(rng, len(strides), -30, 30)
 
 
 def _check_slice(answer: Callable[..., Any], case: tuple[int, Numbers, Numbers, Numbers]) -> Failure | None:
-    offset, strides, starts, steps = case
-    wanted = _view(offset, strides, 4)[tuple(slice(a, a + 2 * s, s) for a, s in zip(starts, steps, strict=True))]
-    new_offset, new_strides = answer(*case)
-    message = f"`slice_layout{case}` gave offset {new_offset} and strides `{tuple(np.asarray(new_strides).tolist())}`"
-    if len(new_strides) != len(strides):
+    said = answer(*case)
+    offset, strides = int(said[0]), tuple(map(int, said[1]))
+    if (offset, strides) == (wanted := slice_layout(*case)):
+        return None
+    message = f"`slice_layout{case}` gave offset {offset} and strides `{strides}`"
+    if len(strides) != len(wanted[1]):
         return Failure(None, f"{message}, but a slice has one stride for each dimension.")
-    got = np.fromfunction(lambda *at: address(new_offset, new_strides, at), wanted.shape, dtype=int)
-    details = [("The slots of the slice's first elements", str(wanted)), ("The slots that yours reads", str(got))]
-    return None if (got == wanted).all() else Failure(None, f"{message}, which is another view.", details=details)
+    details = [
+        ("The slots of the slice's first elements", _slots(*wanted, size=2)),
+        ("The slots that yours reads", _slots(offset, strides, size=2)),
+    ]
+    return Failure(None, f"{message}, which is another view.", details=details)
 
 
+def _is_slot(number: Any) -> bool:
+    """At rank 0, `np.dot` has nothing to multiply, and gives a float."""
+    return is_whole(number) or (isinstance(number, np.floating) and bool(number.is_integer()))
+
+
+def _is_layout(result: Any) -> bool:
+    is_pair = isinstance(result, tuple | list) and len(result) == 2
+    return is_pair and isinstance(result[1], tuple | list | np.ndarray) and all(map(_is_slot, (result[0], *result[1])))
+
+
+BOUNDS = "views of rank 0 to 6, with offsets and strides that are 0, 1, negative or as large as 2**55"
 ADDRESS = Exercise(
     "address",
     address,
@@ -94,10 +132,11 @@ ADDRESS = Exercise(
         "Multiply each index by its stride, add them up, and add the offset. `zip(indices, strides)` pairs them.",
     ),
     "This one line is all that a strided layout means. The sizes are not in it: they only limit the indices.",
-    "three elements a dimension, in twelve layouts of rank 1 to 3",
+    f"elements of {BOUNDS}",
     _elements,
     _check_address,
-    returns=INTEGER,
+    returns=Returns("a whole number", _is_slot),
+    task="Give the slot of the element at `indices`, for any rank and any whole numbers.",
 )
 SLICE_LAYOUT = Exercise(
     "slice-layout",
@@ -108,11 +147,9 @@ SLICE_LAYOUT = Exercise(
     ),
     "The starts go into the offset and the steps go into the strides. No element moves, so a slice costs the same "
     "whatever its size. `memref.subview` works out its result type in just this way.",
-    "starts of 0 and 1 and steps of 1 and 2, in twelve layouts of rank 1 to 3",
+    f"starts from 0 to 999 and steps from -30 to 30, in {BOUNDS}",
     _slices,
     _check_slice,
-    returns=Returns(
-        "a pair: the offset, and a tuple of strides",
-        lambda result: isinstance(result, tuple | list) and len(result) == 2 and np.ndim(result[1]) == 1,
-    ),
+    returns=Returns("a pair: the offset, and a tuple of strides, all whole numbers", _is_layout),
+    task="Give the offset and the strides of the slice, for any rank. No start is negative, but a step may be.",
 )

@@ -9,7 +9,8 @@ from irkit.judge import pin as pinning
 def pin(bug: Bug, test: str) -> Rich:
     """Run a FileCheck test with the bug and with the fix. A good one fails the first and passes the second."""
     result = pinning.pin(bug, test)
-    trials = {"With the bug": result.with_bug, "With the fix": result.with_fix}
+    wrong = ("With that mistake", result.with_near_miss) if result.with_near_miss else ("With the bug", result.with_bug)
+    trials = dict([wrong, ("With the fix", result.with_fix)])
     outputs = [
         titled(f"{title}, the test {trial.outcome}", show(f"{trial.output}\n{trial.complaint}").html)
         for title, trial in trials.items()

@@ -30,7 +30,6 @@ def is_whole(number: Any) -> bool:
 
 
 BOOLEAN = Returns("`True` or `False`", lambda result: type(result).__name__ == "bool")  # NumPy's too.
-INTEGER = Returns("a whole number", is_whole)
 OUTCOME = Returns("the rewriter's answer, or `declined(...)`", lambda result: isinstance(result, Outcome))
 VALUE = Returns("a value of the program", lambda result: isinstance(result, Value))
 

@@ -7,7 +7,6 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -54,14 +53,14 @@ def _bounded_allocations() -> Iterator[None]:
         return
     import resource
 
-    old = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    data_pages = int(Path("/proc/self/statm").read_bytes().split()[5])
-    ceiling = data_pages * resource.getpagesize() + 8 * MAX_BYTES
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    with open("/proc/self/statm", "rb", buffering=0) as pages:
+        ceiling = int(pages.read(200).split()[5]) * resource.getpagesize() + 8 * MAX_BYTES
     resource.setrlimit(resource.RLIMIT_DATA, (ceiling if soft == resource.RLIM_INFINITY else min(ceiling, soft), hard))
     try:
         yield
     finally:
-        resource.setrlimit(resource.RLIMIT_DATA, old)
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
 class Watch:

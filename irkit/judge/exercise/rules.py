@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from irkit.dialects.func import FuncOp
 from irkit.ir import Diagnostic, ModuleOp, Rules, parse, print_ir
@@ -9,6 +10,7 @@ from irkit.judge.exercise.exercise import Case, Exercise, Finding, Function
 from irkit.judge.exercise.guard import OUTCOME, AnswerError, Returns
 from irkit.judge.laws import Failure, Law
 from irkit.judge.signatures import check_promises
+from irkit.passes import run_passes
 
 INPUTS_PER_PROGRAM = 3
 
@@ -32,7 +34,7 @@ def rule_exercise(
     """The exercise of filling `seam` so that the passes in `flags` keep the laws on each program.
 
     `job(before, after)` says in a sentence what the rule left undone, or gives None. With no `job`, a rule that never
-    fires passes. Where other rules would cover for this one, `probe(program, rules)` can call it by itself, on a copy.
+    fires passes. Where other rules would cover for this one, `probe(program, rules)` can question it, on a copy.
     Both must take any legal program that the explorer can write. The solution is the seam's default, unless given.
     """
 
@@ -49,9 +51,9 @@ def rule_exercise(
         report = check_passes(before, flags, rules, INPUTS_PER_PROGRAM, may_forget_sizes=may_forget_sizes)
         if report.failure or report.after is None:
             return Finding(report.failure, undecided=None if report.failure else report.undecided)
-        if job and (undone := job(before, report.after)):
+        if job and (left := job(before, report.after)):
             result = print_ir(report.after, keep_names=True)
-            return Finding(Failure(Law.DOES_ITS_JOB, undone, details=[("The result", result)]))
+            return Finding(Failure(Law.DOES_ITS_JOB, left, details=[("The result", result)]))
         try:
             if probe and (failure := probe(before.clone(), rules)):
                 return Finding(failure)
@@ -66,10 +68,26 @@ def rule_exercise(
         if finding.illegal:
             raise finding.illegal
         if finding.undecided and not examine(case.program, Rules({seam: solution or seam})).undecided:
-            return Failure(Law.DOES_ITS_JOB, f"With your rule there is no result to run: {finding.undecided}")
+            return undone(f"With your rule there is no result to run: {finding.undecided}")
         return finding.failure
 
     return Exercise(name, solution or seam, hints, explanation, bounds, cases, check, seam, returns, task, examine)
+
+
+def calls_at(seam: Function, program: ModuleOp, flags: Sequence[str], rules: Rules) -> list[tuple[Any, Any]]:
+    """For a probe: the arguments and the answer of each call that the passes make at a seam."""
+    calls = []
+
+    def listen(*arguments: Any) -> Any:
+        calls.append((arguments, rules[seam](*arguments)))
+        return calls[-1][1]
+
+    run_passes(program, flags, rules | Rules({seam: listen}))
+    return calls
+
+
+def undone(message: str) -> Failure:
+    return Failure(Law.DOES_ITS_JOB, message)
 
 
 def _forgotten_size(before: ModuleOp, after: ModuleOp) -> Failure | None:

@@ -1,12 +1,20 @@
-"""`--verify-diagnostics`: hold the errors of a run against the `// expected-error {{...}}` comments in its input."""
+"""Tests in the style of LLVM: `--split-input-file`, and `--verify-diagnostics` with its `// expected-error`."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from irkit.ir import Diagnostic, Location, Source
+from irkit.ir.diagnostics import Diagnostic, Location, Source
 
+MARKER = "// -----"
 DESIGNATOR = re.compile(r"expected-(error|warning|remark|note)(-re)? *+(?:@([+-]\d{1,9}|above|below))? *+\{\{(.*)")
+
+
+def pieces(source: Source) -> Iterator[Source]:
+    line = source.first_line
+    for text in re.split(f"{MARKER}(?!-)", source.text):
+        yield Source(text, source.name, line)
+        line += text.count("\n")
 
 
 class Expectation(NamedTuple):
