@@ -52,9 +52,9 @@ def call_with_slice(whole: str, slice: str, part: str) -> str:
 
 
 def programs() -> Iterator[str]:
-    for offset, step in (("%n", 1), (0, 1), (1, 1), (0, 2), (0, "%n"), (1, 2), (7, -1), (0, 0), (1000, 1)):
-        yield call_with_slice("8" if offset != 1000 else "1002", f"[{offset}] [2] [{step}]", "2")
-    for offset, (size, part) in product((0, 1, "%n"), (("%n", "?"), ("1", "1"), ("1", ""), ("0", "0"))):
+    for offset, step in map(str.split, ("%n 1", "0 1", "1 1", "0 2", "0 %n", "1 2", "7 -1", "0 0", "1000 1")):
+        yield call_with_slice("8" if offset != "1000" else "1002", f"[{offset}] [2] [{step}]", "2")
+    for offset, (size, part) in product(("0", "1", "%n"), (("%n", "?"), ("1", "1"), ("1", ""), ("0", "0"))):
         yield call_with_slice("8", f"[{offset}] [{size}] [1]", part)
     for shape in ("", "2", "?", "2x3", "?x3", "2x?"):
         yield call_with_slice(shape, "", shape)
