@@ -15,7 +15,7 @@ import pytest
 from lab_browser import jupyterlab
 
 from irkit.cli.main import main
-from irkit.course import lessons
+from irkit.course import health, lessons
 from irkit.course.health import CHECKS, WIDGETS, failure
 from irkit.course.probes import WIDGET_EXTENSION
 
@@ -74,6 +74,24 @@ def test_each_failure_comes_with_its_fix(tmp_path, monkeypatch, capsys):
         why, fix, *_ = report.splitlines()
         assert cause in why
         assert "reinstall" in fix and package in fix
+
+
+@pytest.mark.parametrize("failed", [None, *CHECKS], ids=lambda check: check and check.probe)
+def test_you_are_ready_only_if_every_check_passed(failed, monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
+    health.Report({failed: "broken"} if failed else {})._ipython_display_()
+    assert len(shown) == (failed is None)
+
+
+def test_in_a_browser_it_needs_no_thread_and_no_process(monkeypatch):
+    monkeypatch.setattr(health, "IN_BROWSER", True)
+    monkeypatch.delattr(subprocess, "Popen")
+    monkeypatch.delattr("threading.Thread.start")
+    assert repr(health.doctor()) == "ok      Graph layout"
+    monkeypatch.delattr("irkit.draw.show_graph")
+    assert repr(health.doctor()).startswith("FAILED  Graph layout")
+    assert "reload the page" in repr(health.doctor())
 
 
 def test_a_kernel_without_ipykernel(bare_python, tmp_path, monkeypatch):

@@ -73,14 +73,17 @@ def fail_with(error):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_an_internal_error_has_a_status_of_its_own(command, monkeypatch, capsys):
     monkeypatch.setattr(importlib.import_module(f"irkit.cli.{command}"), "add_arguments", fail_with(KeyError("x")))
+    monkeypatch.delenv("IRKIT_TRACEBACK", raising=False)
     assert main([command]) == 70
     [line] = capsys.readouterr().err.splitlines()
     assert line.startswith("irkit: internal error: KeyError('x') in fail (test_irkit_command.py:")
 
 
-def test_an_internal_error_of_irkit_opt(monkeypatch):
+def test_an_internal_error_of_irkit_opt_with_its_traceback(monkeypatch, capsys):
+    monkeypatch.setenv("IRKIT_TRACEBACK", "1")
     monkeypatch.setattr(opt, "parse_flags", fail_with(RecursionError()))
     assert opt.main([]) == 70
+    assert "Traceback" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("command", "status"), [("check", 2), ("hunt", 2), ("export", 1)])

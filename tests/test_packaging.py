@@ -1,5 +1,6 @@
 """The wheel carries the course, and `irkit lab` works from it, away from the checkout."""
 
+import itertools
 import shutil
 import subprocess
 import sys
@@ -64,3 +65,15 @@ def test_conda_asks_for_the_same_versions():
     )
     del wanted["filecheck"]  # conda-forge lacks it, so pip brings it with irkit.
     assert [name for name, least in wanted.items() if f"- {names.get(name, name)}>={least}" not in conda] == []
+
+
+def test_jupyterlab_starts_with_its_own_defaults_and_no_traceback(tmp_path, monkeypatch):
+    """The other tests switch off the extension manager, which is what fails in too old a JupyterLab."""
+    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    command = [*IRKIT, "lab", tmp_path / "course", "--no-browser", "--allow-root", "--port=0"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        log = "".join(itertools.takewhile(lambda line: "is running at" not in line, process.stderr))
+        was_running = process.poll() is None
+        process.terminate()
+    assert was_running and "Traceback" not in log, log

@@ -61,6 +61,8 @@ def run_command(name: str, command: Callable[[], int], failure: int = 1) -> int:
         print(error if error.location else f"{name}: {error}", file=sys.stderr)
         return failure
     except Exception as error:
+        if os.environ.get("IRKIT_TRACEBACK"):
+            sys.excepthook(type(error), error, error.__traceback__)
         print(f"{name}: internal error: {describe(error)}. This is a fault in irkit.", file=sys.stderr)
         return INTERNAL_ERROR
 
