@@ -10,13 +10,13 @@ IRKIT = [sys.executable, "-c", "import sys; from irkit.cli.main import main; sys
 
 def test_a_widget_outlives_a_reload_and_then_asks_to_be_run(browser, tmp_path, write_notebook):
     folder = tmp_path / "course"
-    notebook = write_notebook(folder / "mine.ipynb", "import ipywidgets\nipywidgets.HTML('<b>ali' + 've</b>')")
+    notebook = write_notebook(folder / "00_start_here.ipynb", "import ipywidgets\nipywidgets.HTML('<b>ali' + 've</b>')")
 
     @contextmanager
     def opened(url):
         with tab(browser, url) as page:
             lab = Lab(page, folder)
-            lab.open("mine")
+            lab.open("00_start_here")
             yield lab
 
     with server([*IRKIT, "lab", str(folder)], tmp_path / "home") as url:
