@@ -54,7 +54,21 @@ def disable_widgets(folder, monkeypatch):
 
 def test_a_sound_install(capsys):
     assert main(["doctor"]) == 0
-    assert capsys.readouterr().out == HEALTHY
+    assert capsys.readouterr().out.startswith(HEALTHY)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell script for a compiler")
+def test_it_lists_the_real_compilers(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("irkit.cli.doctor.doctor", lambda: health.Report({}))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    compiler = tmp_path / "mlir-opt-22"
+    compiler.write_text("#!/bin/sh\necho 'LLVM version 22.1.8'\n")
+    compiler.chmod(0o755)
+    assert main(["doctor"]) == 0
+    assert any("22.1.8" in line and line.endswith(str(compiler)) for line in capsys.readouterr().out.splitlines())
+    monkeypatch.setattr("irkit.cli.doctor.find_compilers", list)
+    assert main(["doctor"]) == 0
+    assert "No real compiler was found" in capsys.readouterr().out
 
 
 def test_each_failure_comes_with_its_fix(tmp_path, monkeypatch, capsys):

@@ -133,7 +133,9 @@ def test_a_class(save, capsys):
 
 
 @pytest.mark.parametrize(
-    "damage", [b"", b"[]", b'{"cells": {}}', b'{"cells": [1]}', b"\xff\xfe{", b"[" * 99999], ids=lambda text: text[:12]
+    "damage",
+    [b"", b"[]", b'{"cells": {}}', b'{"cells": [1]}', b'{"cells": [{"cell_type": null}]}', b"\xff\xfe{", b"[" * 99999],
+    ids=lambda text: text[:12],
 )
 def test_a_damaged_notebook_is_named_and_skipped(save, write_notebook, capsys, damage):
     save("ada").write_bytes(damage)

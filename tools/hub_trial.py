@@ -33,6 +33,7 @@ MB = 1e6
 # The lines that docs/instructors.md adds to a hub.
 COURSE = {
     "cmd": ["sh", "-c", 'irkit lab --copy-only; exec jupyterhub-singleuser "$@"', "sh"],
+    "args": ["--ServerApp.contents_manager_class=irkit.course.reopening.ContentsManager"],
     "default_url": "/lab/tree/irkit-course/00_start_here.ipynb",
 }
 
@@ -65,7 +66,7 @@ def hub(folder: Path, names: list[str], password: str) -> Iterator[tuple[str, ps
         "Authenticator": {"allowed_users": names},
         "SharedPasswordAuthenticator": {"user_password": password},
         "SimpleLocalProcessSpawner": {"home_dir_template": f"{folder}/{{username}}"},
-        "Spawner": COURSE | {"args": ["--allow-root"], "http_timeout": PATIENCE_S},
+        "Spawner": COURSE | {"args": [*COURSE["args"], "--allow-root"], "http_timeout": PATIENCE_S},
     }
     (folder / "hub.json").write_text(json.dumps(config))
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]

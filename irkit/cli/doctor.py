@@ -3,6 +3,7 @@
 import argparse
 
 from irkit.course import doctor
+from irkit.real.compilers import HOW_TO_GET_ONE, find_compilers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,5 +12,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     report = doctor()
-    print(report)
+    print(report, end="\n\n")
+    if compilers := find_compilers():
+        print("Real compilers, which are optional:")
+        for compiler in compilers:
+            print(f"  {compiler.describe()}: {compiler.path}")
+    else:
+        print(f"No real compiler was found, and the course needs none. {HOW_TO_GET_ONE}")
     return 1 if report.failures else 0

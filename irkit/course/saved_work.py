@@ -68,8 +68,8 @@ class Learner:
 
 def cells(notebook: Path) -> list[dict[str, Any]]:
     found = json.loads(notebook.read_bytes())["cells"]
-    if not isinstance(found, list):
-        raise ValueError("no list of cells")
+    if not isinstance(found, list) or any(cell["cell_type"] not in ("code", "markdown", "raw") for cell in found):
+        raise ValueError("these are not cells")
     return found
 
 
