@@ -62,10 +62,10 @@ def test_it_lists_the_real_compilers(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("irkit.cli.doctor.doctor", lambda: health.Report({}))
     monkeypatch.setenv("PATH", str(tmp_path))
     compiler = tmp_path / "mlir-opt-22"
-    compiler.write_text("#!/bin/sh\necho 'LLVM version 22.1.8'\n")
+    compiler.write_text("#!/bin/sh\necho 'LLVM version 22.1.8 \"builtin.module\"'\n")
     compiler.chmod(0o755)
     assert main(["doctor"]) == 0
-    assert any("22.1.8" in line and line.endswith(str(compiler)) for line in capsys.readouterr().out.splitlines())
+    assert f"  mlir-opt-22 (LLVM 22.1.8)\n    {compiler}\n" in capsys.readouterr().out
     monkeypatch.setattr("irkit.cli.doctor.find_compilers", list)
     assert main(["doctor"]) == 0
     assert "No real compiler was found" in capsys.readouterr().out

@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> int:
     if compilers := find_compilers():
         print("Real compilers, which are optional:")
         for compiler in compilers:
-            print(f"  {compiler.describe()}: {compiler.path}")
+            print(f"  {compiler.describe().removesuffix(HOW_TO_GET_ONE).strip()}\n    {compiler.path}")
     else:
         print(f"No real compiler was found, and the course needs none. {HOW_TO_GET_ONE}")
     return 1 if report.failures else 0
