@@ -87,7 +87,7 @@ def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunt:
         args.out.mkdir(parents=True, exist_ok=True)
     known = [find for find in saved if (find.compiler, find.flags) == (subject.label, list(subject.flags))]
     started = reported = time()
-    hunt = Hunt(subject, args.seed, corpus, started + args.seconds, known)
+    hunt = Hunt(subject, args.seed, corpus, started + args.seconds, finds=known)
     try:
         with closing(search(hunt, args.jobs)) as events:
             for find in events:

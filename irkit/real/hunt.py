@@ -54,6 +54,7 @@ class Hunt:
     seed: int = 0
     corpus: Sequence[str] = ()  # Programs to mutate, in place of generated ones.
     deadline: float = float("inf")  # As `time.time()` counts.
+    wide_share: float = 0.6  # Of generated programs. The rest keep to the ops that irkit's own passes rewrite.
     finds: list[Find] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
 
@@ -61,7 +62,8 @@ class Hunt:
         rng = Random(f"{self.seed}/{number}")
         if self.corpus:
             return [mutate(rng.choice(self.corpus), rng) for _ in range(BATCH)]
-        return [Program(module, print_ir(module)) for module in (generate(rng) for _ in range(BATCH))]
+        modules = (generate(rng, wide=rng.random() < self.wide_share) for _ in range(BATCH))
+        return [Program(module, print_ir(module)) for module in modules]
 
     def round(self, number: int) -> Iterator[Find]:
         """Try batch `number` of this seed's programs, and give each new find."""
