@@ -1,45 +1,15 @@
 """Steps with the ops that irkit's own passes rewrite."""
 
-from collections.abc import Callable, Sequence
-from random import Random
-
-from irkit.dialects import arith, bufferization, func, linalg, memref, tensor
-from irkit.dialects.slices import Mixed, Slice, static
+from irkit.dialects import bufferization, func, linalg, memref, tensor
+from irkit.dialects.slices import static
 from irkit.ir import (
-    DYNAMIC,
     UNIT,
     BaseMemRefType,
-    Block,
-    Dim,
-    FloatAttr,
-    FloatType,
-    FunctionType,
-    MemRefType,
-    ModuleOp,
-    OpaqueAttr,
-    Operation,
-    RankedTensorType,
-    RankedType,
-    Region,
-    ShapedType,
-    StridedLayout,
     TensorType,
-    Type,
-    UnrankedMemRefType,
-    UnrankedTensorType,
     Value,
-    bf16,
-    f16,
-    f32,
-    f64,
-    i8,
-    i32,
-    index,
-    verifies,
 )
-from irkit.judge.geometry import Fact, Geometry, Surveyor, lay_out
-
 from irkit.judge.generator.builder import ELEMENT_TYPES, SIZES, Builder, Kind, Step
+from irkit.judge.geometry import Geometry
 
 
 def cast(b: Builder, kind: Kind) -> None:
@@ -47,11 +17,10 @@ def cast(b: Builder, kind: Kind) -> None:
     for _ in range(b.rng.randint(1, 3)):
         value = b.recast(value, ranked=b.chance(0.85))
 
+
 def take_slice(b: Builder, kind: Kind) -> None:
     # Half are cut from a roomy array, so that a slice has several dimensions to keep or drop.
-    whole = b.array(
-        kind, b.rng.choices((2, 3, 4), k=b.rng.choice((2, 3, 3, 4))) if b.chance(0.5) else None
-    )
+    whole = b.array(kind, b.rng.choices((2, 3, 4), k=b.rng.choice((2, 3, 3, 4))) if b.chance(0.5) else None)
     extents = b.extents(whole)
     sizes = [1 if b.chance(0.3) else b.rng.randint(1, extent) for extent in extents]
     slice = b.cut(extents, sizes, [b.blur(size) if b.chance(0.4) else size for size in sizes])
@@ -64,6 +33,7 @@ def take_slice(b: Builder, kind: Kind) -> None:
     if b.chance(0.25):  # The way that tiled code updates a tensor.
         b.emit(tensor.InsertSliceOp(fill(b, kind, part) if b.chance(0.7) else part, whole, slice))
 
+
 def insert_slice(b: Builder, kind: Kind) -> None:
     part = b.array(kind)
     sizes, shape = list(b.extents(part)), list(part.type.shape)
@@ -75,19 +45,23 @@ def insert_slice(b: Builder, kind: Kind) -> None:
     whole = b.array(kind, extents, part.type.element_type)
     b.emit(tensor.InsertSliceOp(part, whole, b.cut(extents, sizes, shape)))
 
+
 def transpose(b: Builder, kind: Kind) -> None:
     source = b.array(kind)
     if rank := source.type.rank:
         b.emit(memref.TransposeOp(source, b.rng.sample(range(rank), rank)))
 
+
 def fill(b: Builder, kind: Kind, outs: Value | None = None) -> Value:
     outs = outs or b.array(kind)
     return b.emit(linalg.FillOp(b.scalar(outs.type.element_type), outs))
+
 
 def copy(b: Builder, kind: Kind) -> None:
     source = b.array(kind)
     element = b.rng.choice(ELEMENT_TYPES) if b.chance(0.3) else source.type.element_type
     b.emit(linalg.CopyOp(source, b.array(kind, b.facts[source].sizes, element)))
+
 
 def matmul(b: Builder, kind: Kind) -> None:
     matrices = [fact.sizes for fact in b.facts.values() if isinstance(fact, Geometry) and len(fact.sizes) == 2]
@@ -95,13 +69,16 @@ def matmul(b: Builder, kind: Kind) -> None:
     n = b.rng.choice((m, k, *SIZES))
     b.emit(linalg.MatmulOp(*(b.array(kind, sizes) for sizes in ((m, k), (k, n), (m, n)))))
 
+
 def read(b: Builder, kind: Kind) -> None:
     source = b.array(kind)
     b.emit((tensor.ExtractOp if kind is TensorType else memref.LoadOp)(source, b.place(source)))
 
+
 def store(b: Builder, kind: Kind) -> None:
     target = b.array(kind)
     b.emit(memref.StoreOp([b.scalar(target.type.element_type), target, *b.place(target)]))
+
 
 def dim(b: Builder, kind: Kind) -> None:
     source = b.array(kind, ranked=False)
@@ -109,10 +86,12 @@ def dim(b: Builder, kind: Kind) -> None:
         dim = b.index(b.rng.randrange(rank))
         b.emit((tensor.DimOp if kind is TensorType else memref.DimOp)(source, dim))
 
+
 def memref_copy(b: Builder, kind: Kind) -> None:
     source = b.array(kind, ranked=False)
     target = b.array(kind, b.facts[source].sizes, source.type.element_type, ranked=False)
     b.emit(memref.CopyOp([source, target]))
+
 
 def materialize(b: Builder, kind: Kind) -> None:
     source = b.array(kind)
@@ -121,6 +100,7 @@ def materialize(b: Builder, kind: Kind) -> None:
         b.emit(bufferization.MaterializeInDestinationOp(source, dest))
     else:
         b.emit(bufferization.MaterializeInDestinationOp.create([source, dest], [], {"writable": UNIT}))
+
 
 def scratch(b: Builder, kind: Kind) -> None:
     """A buffer's whole life. No later step sees it, since it has been freed."""
@@ -131,6 +111,7 @@ def scratch(b: Builder, kind: Kind) -> None:
     b.emit(memref.CopyOp([view, target]))
     b.emit(memref.DeallocOp([view]))
     b.facts = {value: fact for value, fact in b.facts.items() if value not in (buffer, view)}
+
 
 def call(b: Builder, kind: Kind) -> None:
     arguments = [b.array(kind, ranked=False) for _ in range(b.rng.randint(1, 2))]
@@ -151,7 +132,8 @@ def call(b: Builder, kind: Kind) -> None:
 
 
 def menu(b: Builder, kind: Kind) -> list[Step]:
-    steps: list[Step] = [cast, take_slice] * 3 + [fill, copy] * 2 + [matmul, read, dim] + ([call] if b.may_call else [])
+    steps: list[Step] = [*(cast, take_slice) * 3, *(fill, copy) * 2, matmul, read, dim]
+    steps += [call] if b.may_call else []
     if kind is TensorType:
         return [*steps, take_slice, insert_slice, insert_slice, materialize]
     return [*steps, transpose, transpose, store, memref_copy, scratch]

@@ -1,15 +1,14 @@
 """The values and types of one function under construction."""
 
-from contextlib import suppress
-from typing import TypeVar
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from random import Random
+from typing import TypeVar
 
-from irkit.dialects import arith, bufferization, func, linalg, memref, tensor
-from irkit.dialects.slices import Mixed, Slice, static
+from irkit.dialects import arith, bufferization, func, memref, tensor
+from irkit.dialects.slices import Mixed, Slice
 from irkit.ir import (
     DYNAMIC,
-    UNIT,
     BaseMemRefType,
     Block,
     Dim,
@@ -22,7 +21,6 @@ from irkit.ir import (
     Operation,
     RankedTensorType,
     RankedType,
-    Region,
     ShapedType,
     StridedLayout,
     TensorType,
@@ -215,4 +213,3 @@ class Builder:
         starts = [self.rng.randrange(e - (s - 1) * step) for e, s, step in zip(extents, sizes, steps, strict=True)]
         lengths = (self.index(size) if dim is DYNAMIC else size for size, dim in zip(sizes, shape, strict=True))
         return Slice(tuple(map(self.mix, starts)), tuple(lengths), tuple(map(self.mix, steps)))
-

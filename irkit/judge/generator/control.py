@@ -38,7 +38,8 @@ def _blocks(op: Operation) -> list[Block]:
 def _fill(b: WideBuilder, like: Sequence[Value]) -> None:
     """Take some steps in the current block, and end it with values like these, as the terminator's last operands."""
     b.take_steps(b.rng.randint(0, 2))
-    assert (terminator := b.block.last)
+    terminator = b.block.last
+    assert terminator
     for number, value in enumerate(like, len(terminator.operands) - len(like)):
         with suppress(DoesNotFit):
             terminator.set_operand(number, b.like(value))

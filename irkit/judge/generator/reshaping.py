@@ -7,7 +7,17 @@ from math import prod
 from irkit.dialects import memref
 from irkit.dialects.layouts import collapsed_type, expanded_type
 from irkit.dialects.reshapes import collapsed_shape
-from irkit.ir import DYNAMIC, BaseMemRefType, MemRefType, RankedTensorType, StridedLayout, TensorType, Value, commas
+from irkit.ir import (
+    DYNAMIC,
+    BaseMemRefType,
+    Dim,
+    MemRefType,
+    RankedTensorType,
+    StridedLayout,
+    TensorType,
+    Value,
+    commas,
+)
 from irkit.judge.generator import basics
 from irkit.judge.generator.builder import DoesNotFit, Kind
 from irkit.judge.generator.wide import WideBuilder, WideStep
@@ -55,7 +65,10 @@ def _factors(b: WideBuilder, size: int, count: int) -> list[int]:
 
 def expand(b: WideBuilder, kind: Kind, source: Value | None = None) -> Value:
     source = source or b.array(kind)
-    array, groups, sizes, shape, strides = b.facts[source], [], [], [], []
+    array, groups = b.facts[source], []
+    sizes: list[int] = []
+    strides: list[int] = []
+    shape: list[Dim] = []
     for size, dim, stride in zip(array.sizes, source.type.shape, array.strides, strict=True):
         parts = _factors(b, size, b.rng.choice((1, 2, 2, 3)))
         open_one = b.rng.randrange(len(parts))  # A `?` splits into at least one `?`, and a size into none.
@@ -64,7 +77,8 @@ def expand(b: WideBuilder, kind: Kind, source: Value | None = None) -> Value:
         sizes += parts
         strides += [stride * inner for inner in Geometry.dense(parts).strides]
     if not groups:
-        sizes = shape = strides = [1] * b.rng.randint(1, 2)
+        sizes = strides = [1] * b.rng.randint(1, 2)
+        shape = [*sizes]
     if len(sizes) > MAX_RANK:
         raise DoesNotFit
     type = source.type.with_shape(shape) if kind is TensorType else expanded_type(source.type, groups, tuple(shape))
@@ -179,7 +193,8 @@ def on_the_stack(b: WideBuilder, kind: Kind) -> None:
     sizes = b.facts[target].sizes
     type = MemRefType(tuple(map(b.blur, sizes)), target.type.element_type)
     operands = b.spell(*(b.index(size) for size, dim in zip(sizes, type.shape, strict=True) if dim is DYNAMIC))
-    buffer = basics.fill(b, kind, b.make(f"memref.alloca({operands}) : {type}", Geometry.dense(sizes)))
+    buffer = b.make(f"memref.alloca({operands}) : {type}", Geometry.dense(sizes))
+    basics.fill(b, kind, buffer)
     b.emit(memref.CopyOp([buffer, target]))
     del b.facts[buffer]
 
@@ -206,7 +221,7 @@ def through_a_buffer(b: WideBuilder, kind: Kind) -> None:
 
 
 def menu(kind: Kind) -> list[WideStep]:
-    shared: list[WideStep] = [collapse, expand, regroup] * 2 + [rank]
+    shared: list[WideStep] = [*(collapse, expand, regroup) * 2, rank]
     if kind is TensorType:
         return [*shared, pad, pad, pad, concat, concat, insert, insert, from_elements, through_a_buffer]
     return [*shared, metadata, metadata, reinterpret, reinterpret, reverse, on_the_stack, from_a_global]

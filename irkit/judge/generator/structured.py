@@ -1,8 +1,8 @@
 """Steps that compute: arithmetic, and the linalg ops."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from irkit.ir import FloatType, IntegerType, TensorType, Type, Value, commas, i1
+from irkit.ir import Dim, FloatType, IntegerType, RankedType, TensorType, Type, Value, commas, i1
 from irkit.judge.generator.builder import ELEMENT_TYPES, SIZES, DoesNotFit, Kind
 from irkit.judge.generator.wide import WideBuilder, WideStep
 
@@ -94,7 +94,13 @@ def _linalg(
 
 
 def _output(b: WideBuilder, kind: Kind, sizes: Sequence[int], element: Type) -> Value:
-    return b.new_array(kind, sizes, element) if b.chance(0.4) else b.array(kind, sizes, element)
+    fresh = b.new_array(kind, sizes, element) if b.chance(0.4) else None
+    return fresh if fresh and isinstance(fresh.type, RankedType) else b.array(kind, sizes, element)
+
+
+def _shaped(b: WideBuilder, value: Value, shape: Iterable[Dim]) -> Value:
+    """Some ops want a `?` on both sides or on neither."""
+    return b.convert(value, value.type.with_shape(shape))
 
 
 def _body(b: WideBuilder, ins: Sequence[Value], outs: Sequence[Value], loops: int) -> str:
@@ -158,18 +164,17 @@ def generic(b: WideBuilder, kind: Kind) -> None:
 def elementwise(b: WideBuilder, kind: Kind) -> None:
     x = b.array(kind)
     sizes, element = b.facts[x].sizes, x.type.element_type
-    ins, outs = [x, b.array(kind, sizes, element)], [_output(b, kind, sizes, element)]
-    if b.chance(0.5):
-        _linalg(b, f"map {{ {_binary(b, element)} }}", ins, outs)
-    else:
-        _linalg(b, b.rng.choice(("add", "sub", "mul", "max")), ins, outs, has_arrow=True)
+    y, out = (
+        _shaped(b, value, x.type.shape) for value in (b.array(kind, sizes, element), _output(b, kind, sizes, element))
+    )
+    _linalg(b, f"map {{ {_binary(b, element)} }}", [x, y], [out])
 
 
 def reduce(b: WideBuilder, kind: Kind) -> None:
     x = b.array(kind)
     dims = [dim for dim in range(x.type.rank) if b.chance(0.5)]
-    sizes = [size for dim, size in enumerate(b.facts[x].sizes) if dim not in dims]
-    out = b.array(kind, sizes, x.type.element_type)
+    kept = [dim for dim in range(x.type.rank) if dim not in dims]
+    out = _shaped(b, b.array(kind, b.facts[x].select(kept).sizes, x.type.element_type), (x.type.shape[d] for d in kept))
     _linalg(b, f"reduce {{ {_binary(b, x.type.element_type)} }}", [x], [out], f"dimensions = {dims}")
 
 
@@ -178,16 +183,19 @@ def transpose(b: WideBuilder, kind: Kind) -> None:
     if not (order := b.rng.sample(range(x.type.rank), x.type.rank)):
         raise DoesNotFit
     out = _output(b, kind, b.facts[x].select(order).sizes, x.type.element_type)
-    _linalg(b, "transpose", [x], [out], f"permutation = {order}")
+    _linalg(b, "transpose", [x], [_shaped(b, out, (x.type.shape[dim] for dim in order))], f"permutation = {order}")
 
 
 def broadcast(b: WideBuilder, kind: Kind) -> None:
     x = b.array(kind)
     if (rank := x.type.rank + b.rng.choice((0, 1, 1, 2))) > 4:
         raise DoesNotFit
-    added, old = sorted(b.rng.sample(range(rank), rank - x.type.rank)), iter(b.facts[x].sizes)
-    sizes = [b.rng.choice(SIZES) if dim in added else next(old) for dim in range(rank)]
-    _linalg(b, "broadcast", [x], [_output(b, kind, sizes, x.type.element_type)], f"dimensions = {added}")
+    added, sizes, shape = sorted(b.rng.sample(range(rank), rank - x.type.rank)), [*b.facts[x].sizes], [*x.type.shape]
+    for dim in added:
+        sizes.insert(dim, b.rng.choice(SIZES))
+        shape.insert(dim, b.blur(sizes[dim]))
+    out = _shaped(b, _output(b, kind, sizes, x.type.element_type), shape)
+    _linalg(b, "broadcast", [x], [out], f"dimensions = {added}")
 
 
 def named(b: WideBuilder, kind: Kind) -> None:
@@ -201,5 +209,5 @@ def named(b: WideBuilder, kind: Kind) -> None:
 
 
 def menu(kind: Kind) -> list[WideStep]:
-    steps: list[WideStep] = [generic] * 4 + [transpose, broadcast] * 2
-    return [*steps, elementwise, reduce, named, arithmetic, arithmetic, convert, select]
+    common: list[WideStep] = [generic, generic, transpose, broadcast]
+    return [*common, *common, elementwise, reduce, named, arithmetic, arithmetic, convert, select]

@@ -56,7 +56,7 @@ class WideBuilder(Builder):
         parser, scratch = Parser(Source(text)), Block()
         parser.values = {name: value for value, name in self.names.items()}
         parser.operation(scratch)
-        assert (op := scratch.last)
+        (op,) = scratch
         scratch.remove(op)
         for inner in op.walk():
             inner.location = None
@@ -140,7 +140,8 @@ class WideBuilder(Builder):
         return self.convert(self.array(TensorType, self.facts[value].sizes, value.type.element_type), value.type)
 
     def convert(self, value: Value, type: Type) -> Value:
-        converted = value if value.type == type else self.emit(tensor.CastOp(value, type))
+        cast = tensor.CastOp if isinstance(type, TensorType) else memref.CastOp
+        converted = value if value.type == type else self.emit(cast(value, type))
         if converted.type != type:
             raise DoesNotFit
         return converted
