@@ -101,7 +101,7 @@ def test_a_pipeline_has_several_spellings(pipeline):
     ("pipeline", "message"),
     [
         ("cse", "unknown pass 'cse'; the passes are: canonicalize, "),
-        ("canonicalize{top-down}", "it has no options"),
+        ("eliminate-empty-tensors{top-down}", "it has no options"),
         ("one-shot-bufferize{fast}", "its options are: bufferize-function-boundaries, "),
         ("one-shot-bufferize{function-boundary-type-conversion=x}", "must be one of: infer-layout-map, "),
         ("builtin.module(canonicalize", "parentheses do not pair up"),

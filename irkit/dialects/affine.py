@@ -2,34 +2,34 @@
 
 from typing import Self
 
+from irkit import ir
 from irkit.dialects.common import indices, required
-from irkit.ir import AffineMap, IndexType, Operands, Operation, Parser, Printer, Rules, index
 
 
-class MapOp(Operation):
+class MapOp(ir.Operation):
     """An op on the results of a map. Its operands are the map's dimensions, and then its symbols."""
 
     inherent = ("map",)
-    result_kinds = (IndexType,)
-    operand = Operands(0, IndexType)
+    result_kinds = (ir.IndexType,)
+    operand = ir.Operands(0, ir.IndexType)
 
     @property
-    def map(self) -> AffineMap:
-        return required(self, "map", AffineMap)
+    def map(self) -> ir.AffineMap:
+        return required(self, "map", ir.AffineMap)
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
+    def parse(cls, parser: ir.Parser) -> Self:
         start, map, dims = parser.position, parser.attribute(), parser.names("(")
-        if not isinstance(map, AffineMap) or map.dims != len(dims):
+        if not isinstance(map, ir.AffineMap) or map.dims != len(dims):
             raise parser.error(f"expected an affine map with {len(dims)} dimensions, one for each operand", start)
         symbols = parser.names("[") if parser.at("[") else []
-        return cls(indices(parser, dims + symbols), [index], parser.dictionary() | {"map": map})
+        return cls(indices(parser, dims + symbols), [ir.index], parser.dictionary() | {"map": map})
 
-    def print(self, printer: Printer) -> str:
+    def print(self, printer: ir.Printer) -> str:
         dims, symbols = printer.list(self.operands[: self.map.dims]), printer.list(self.operands[self.map.dims :])
         return f" {self.map}({dims}){symbols and f'[{symbols}]'}{printer.attributes(self, 'map')}"
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         if len(self.operands) != (needed := self.map.dims + self.map.symbols):
             raise self.op_error(f"has {len(self.operands)} operands, but its map takes {needed}")
         if not self.map.results or (isinstance(self, ApplyOp) and len(self.map.results) > 1):

@@ -5,6 +5,7 @@ from functools import partial
 from operator import eq, gt, lt
 from typing import Self
 
+from irkit import ir
 from irkit.dialects.common import element_type
 from irkit.dialects.scalar import (
     ANY,
@@ -17,29 +18,24 @@ from irkit.dialects.scalar import (
     ScalarOp,
     define_ops,
 )
-from irkit.ir.attributes import Attribute, DenseArrayAttr, IntegerAttr, format_attribute
-from irkit.ir.core import Operation, Value
-from irkit.ir.rules import Rules
-from irkit.ir.syntax.parser import Parser
-from irkit.ir.syntax.printer import Printer
-from irkit.ir.types import IntegerType, Type, bit_width, i1, i64, index
+from irkit.ir.attributes import format_attribute
 
 
-def _type_of(attribute: Attribute | None) -> Type | None:
+def _type_of(attribute: ir.Attribute | None) -> ir.Type | None:
     if isinstance(attribute, int):
-        return i1 if isinstance(attribute, bool) else i64
-    return None if isinstance(attribute, DenseArrayAttr) else getattr(attribute, "type", None)
+        return ir.i1 if isinstance(attribute, bool) else ir.i64
+    return None if isinstance(attribute, ir.DenseArrayAttr) else getattr(attribute, "type", None)
 
 
-class ConstantOp(Operation):
+class ConstantOp(ir.Operation):
     """A value that is known at compile time."""
 
     name = "arith.constant"
     inherent = ("value",)
-    result_kinds = (Type,)
+    result_kinds = (ir.Type,)
 
-    def __init__(self, value: int, type: Type = index) -> None:
-        super().__init__([], [type], {"value": IntegerAttr(value, type)})
+    def __init__(self, value: int, type: ir.Type = ir.index) -> None:
+        super().__init__([], [type], {"value": ir.IntegerAttr(value, type)})
 
     @property
     def value(self) -> int | float | None:
@@ -52,33 +48,33 @@ class ConstantOp(Operation):
         type = self.result.type
         if not isinstance(self.value, int):
             return "cst"
-        if type == i1:
+        if type == ir.i1:
             return format_attribute(bool(self.value))
-        return f"c{self.value}" if type == index else f"c{self.value}_{type}"
+        return f"c{self.value}" if type == ir.index else f"c{self.value}_{type}"
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
+    def parse(cls, parser: ir.Parser) -> Self:
         attributes, start, value = parser.dictionary(), parser.position, parser.attribute()
         if (type := _type_of(value)) is None:
             raise parser.error("expected a constant with a type, such as `1 : index`", start)
         return cls.create([], [type], attributes | {"value": value})
 
-    def print(self, printer: Printer) -> str:
+    def print(self, printer: ir.Printer) -> str:
         return f"{printer.attributes(self, 'value')} {format_attribute(self.attributes['value'])}"
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         if _type_of(self.attributes.get("value")) != self.result.type:
             raise self.op_error("failed to verify that all of {value, result} have same type")
-        if isinstance(self.result.type, IntegerType) and self.result.type.signedness:
+        if isinstance(self.result.type, ir.IntegerType) and self.result.type.signedness:
             raise self.op_error("integer return type must be signless")
 
 
-def constant_index(number: int | Value) -> int | None:
+def constant_index(number: int | ir.Value) -> int | None:
     """The number, if it is known at compile time."""
     if isinstance(number, int):
         return number
     constant = number.producer(ConstantOp)
-    return constant.value if constant and number.type == index and isinstance(constant.value, int) else None
+    return constant.value if constant and number.type == ir.index and isinstance(constant.value, int) else None
 
 
 class SelectOp(ScalarOp):
@@ -88,15 +84,15 @@ class SelectOp(ScalarOp):
     takes, gives = (BOOL, ANY, ANY), (ANY,)
 
     @classmethod
-    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
-        return [*(written[:-1] or [i1]), written[-1], written[-1]], written[-1:]
+    def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
+        return [*(written[:-1] or [ir.i1]), written[-1], written[-1]], written[-1:]
 
     @property
-    def written_types(self) -> list[Type]:
-        return [self.result.type] if self.operands[0].type == i1 else [self.operands[0].type, self.result.type]
+    def written_types(self) -> list[ir.Type]:
+        return [self.result.type] if self.operands[0].type == ir.i1 else [self.operands[0].type, self.result.type]
 
     def verify_shapes(self) -> None:
-        if self.operands[0].type != i1:
+        if self.operands[0].type != ir.i1:
             super().verify_shapes()
 
 
@@ -104,29 +100,21 @@ class ConversionOp(ScalarOp):
     """Unlike a cast of a tensor or a memref, it makes a new number."""
 
     widths: Callable[[int, int], bool] | None = None  # How the two must compare.
+    separator = " to "
 
     @classmethod
-    def parse_types(cls, parser: Parser) -> tuple[list[Type], list[Type]]:
-        source = parser.type()
-        parser.keyword("to")
-        return [source], [parser.type()]
-
-    @classmethod
-    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
+    def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
         return written[:1], written[1:]
 
     @property
-    def written_types(self) -> list[Type]:
+    def written_types(self) -> list[ir.Type]:
         return [self.operands[0].type, self.result.type]
 
-    def print_types(self) -> str:
-        return " to ".join(map(str, self.written_types))
-
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
         source, result = element_type(self.operands[0]), element_type(self.result)
-        is_index_cast = [source, result].count(index) == 1
-        widths_fit = not self.widths or self.widths(bit_width(source), bit_width(result))
+        is_index_cast = [source, result].count(ir.index) == 1
+        widths_fit = not self.widths or self.widths(ir.bit_width(source), ir.bit_width(result))
         if not widths_fit or is_index_cast != self.name.startswith("arith.index_cast"):
             raise self.op_error(f"cannot convert '{source}' to '{result}'")
 

@@ -1,17 +1,7 @@
 """The bufferization dialect: where a tensor's buffer is to come from, and the bridge between the two."""
 
-from typing import Self
-
+from irkit import ir
 from irkit.dialects.common import BlankTensorOp
-from irkit.ir.attributes import UNIT, Attribute, DenseArrayAttr
-from irkit.ir.core import SEGMENTS, Effect, Operation, Value
-from irkit.ir.interfaces import DestinationStyleOp
-from irkit.ir.operands import Operand, Operands
-from irkit.ir.rules import Rules
-from irkit.ir.shapes import compatible_shapes
-from irkit.ir.syntax.parser import Parser
-from irkit.ir.syntax.printer import Printer, signature
-from irkit.ir.types import BaseMemRefType, IndexType, RankedTensorType, RankedType, ShapedType, TensorType, i32
 
 FLAGS = ("restrict", "writable")
 
@@ -20,56 +10,41 @@ class AllocTensorOp(BlankTensorOp):
     """A tensor with undefined contents that will get a buffer of its own."""
 
     name = "bufferization.alloc_tensor"
-    inherent = ("memory_space", SEGMENTS)
-    result_kinds = (RankedTensorType,)
-    effects = Effect.ALLOCATE
+    inherent = ("memory_space", ir.SEGMENTS)
+    effects = ir.Effect.ALLOCATE
     has_effects = True
-    size = Operands(0, IndexType)
 
-    def generic_attributes(self) -> dict[str, Attribute]:
-        return self.attributes | {SEGMENTS: DenseArrayAttr(i32, (len(self.operands), 0, 0))}
+    def generic_attributes(self) -> dict[str, ir.Attribute]:
+        return self.attributes | {ir.SEGMENTS: ir.DenseArrayAttr(ir.i32, (len(self.operands), 0, 0))}
 
     def adopt_generic(self) -> bool:
         """irkit does not model the `copy` and `size_hint` operands."""
         return self.generic_attributes() == self.generic_attributes() | self.attributes and super().adopt_generic()
 
 
-class MaterializeInDestinationOp(DestinationStyleOp):
+class MaterializeInDestinationOp(ir.DestinationStyleOp):
     """The value of `source`, with the promise that it will live in the buffer of `dest`."""
 
     name = "bufferization.materialize_in_destination"
     inherent = FLAGS
     result_kinds = None
-    source = Operand(0, TensorType)
-    dest = Operand(1, ShapedType)
+    source = ir.Operand(0, ir.TensorType)
+    dest = ir.Operand(1, ir.ShapedType)
     init_numbers = (1,)
+    assembly_format = " $source in flag($restrict) flag($writable) $dest attr-dict : functional-type"
 
-    def __init__(self, source: Value, dest: Value) -> None:
+    def __init__(self, source: ir.Value, dest: ir.Value) -> None:
         super().__init__([source, dest], [dest.type])
 
     @property
-    def effects(self) -> Effect:
-        return Effect.NONE if self.results else Effect.WRITE
+    def effects(self) -> ir.Effect:
+        return ir.Effect.NONE if self.results else ir.Effect.WRITE
 
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        source = parser.name()
-        parser.keyword("in")
-        flags = {flag: UNIT for flag in FLAGS if parser.take_keyword(flag)}
-        dest, attributes = parser.name(), parser.dictionary()
-        parser.expect(":")
-        type = parser.function_type()
-        return cls.create(parser.resolve_all([source, dest], type.inputs), type.results, attributes | flags)
-
-    def print(self, printer: Printer) -> str:
-        dest = " ".join([*(flag for flag in FLAGS if flag in self.attributes), printer.name(self.dest)])
-        return f" {printer.name(self.source)} in {dest}{printer.attributes(self, *FLAGS)} : {signature(self)}"
-
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         source, dest = self.source.type, self.dest.type
         if source.element_type != dest.element_type:
             raise self.op_error("failed to verify that all of {source, dest} have same element type")
-        if isinstance(dest, TensorType):
+        if isinstance(dest, ir.TensorType):
             if len(self.results) != 1:
                 raise self.op_error("tensor 'dest' implies exactly one tensor result")
             if self.result.type != dest:
@@ -78,32 +53,22 @@ class MaterializeInDestinationOp(DestinationStyleOp):
                 raise self.op_error("'restrict' is valid only for memref destinations")
         elif self.results:
             raise self.op_error("memref 'dest' implies zero results")
-        if ("writable" in self.attributes) == isinstance(dest, TensorType):
+        if ("writable" in self.attributes) == isinstance(dest, ir.TensorType):
             raise self.op_error("'writable' must be specified if and only if the destination is of memref type")
-        if isinstance(source, RankedType) != isinstance(dest, RankedType):
+        if isinstance(source, ir.RankedType) != isinstance(dest, ir.RankedType):
             raise self.op_error("source/destination shapes are incompatible")
-        if isinstance(source, RankedType) and isinstance(dest, RankedType) and source.rank != dest.rank:
+        if isinstance(source, ir.RankedType) and isinstance(dest, ir.RankedType) and source.rank != dest.rank:
             raise self.op_error("rank mismatch between source and destination shape")
-        if not compatible_shapes(source, dest):
+        if not ir.compatible_shapes(source, dest):
             raise self.op_error("source/destination shapes are incompatible")
 
 
-class BridgeOp(Operation):
-    """Between a tensor and a buffer with the same elements. Its attributes are keywords."""
+class BridgeOp(ir.Operation):
+    """Between a tensor and a buffer with the same elements."""
 
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        source, flags = parser.name(), {flag: UNIT for flag in cls.inherent if parser.take_keyword(flag)}
-        attributes, (source_type, type) = parser.dictionary() | flags, parser.conversion()
-        return cls([parser.resolve(source, source_type)], [type], attributes)
-
-    def print(self, printer: Printer) -> str:
-        words = " ".join([printer.list(self.operands), *(flag for flag in self.inherent if flag in self.attributes)])
-        return f" {words}{printer.attributes(self, *self.inherent)} : {self.operands[0].type} to {self.result.type}"
-
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         a, b = self.operands[0].type, self.result.type
-        if a.element_type != b.element_type or not compatible_shapes(a, b):
+        if a.element_type != b.element_type or not ir.compatible_shapes(a, b):
             raise self.op_error(f"needs one shape and element type on both sides, but has '{a}' and '{b}'")
 
 
@@ -112,9 +77,10 @@ class ToTensorOp(BridgeOp):
 
     name = "bufferization.to_tensor"
     inherent = FLAGS
-    result_kinds = (TensorType,)
-    effects = Effect.READ
-    buffer = Operand(0, BaseMemRefType)
+    result_kinds = (ir.TensorType,)
+    effects = ir.Effect.READ
+    buffer = ir.Operand(0, ir.BaseMemRefType)
+    assembly_format = " $buffer flag($restrict) flag($writable) attr-dict : type($buffer) to type($result)"
 
 
 class ToBufferOp(BridgeOp):
@@ -122,5 +88,6 @@ class ToBufferOp(BridgeOp):
 
     name = "bufferization.to_buffer"
     inherent = ("read_only",)
-    result_kinds = (BaseMemRefType,)
-    tensor = Operand(0, TensorType)
+    result_kinds = (ir.BaseMemRefType,)
+    tensor = ir.Operand(0, ir.TensorType)
+    assembly_format = " $tensor flag($read_only) attr-dict : type($tensor) to type($result)"

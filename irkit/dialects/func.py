@@ -3,42 +3,26 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, cast
 
+from irkit import ir
 from irkit.dialects.regions import YieldLikeOp
-from irkit.ir import (
-    Attribute,
-    Block,
-    Effect,
-    FunctionType,
-    Operands,
-    Operation,
-    Parser,
-    Printer,
-    Region,
-    Rules,
-    SymbolRefAttr,
-    Type,
-    Value,
-    commas,
-)
 from irkit.ir.attributes import format_dictionary
 from irkit.ir.syntax.parser import Name
-from irkit.ir.syntax.printer import signature
 
 VISIBILITIES = ("public", "private", "nested")
 
 
-class FuncOp(Operation):
+class FuncOp(ir.Operation):
     """A function. Without a body it is a declaration: the code is somewhere else."""
 
     name = "func.func"
     inherent = ("sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs", "no_inline")
     region_count = 1
-    is_isolated = is_ordered = has_effects = True
+    is_isolated = has_effects = True
 
-    def __init__(self, name: str, type: FunctionType, body: Block | None = None) -> None:
+    def __init__(self, name: str, type: ir.FunctionType, body: ir.Block | None = None) -> None:
         visibility = {} if body else {"sym_visibility": "private"}
         super().__init__(
-            [], [], {"sym_name": name, "function_type": type, **visibility}, [Region([body] if body else [])]
+            [], [], {"sym_name": name, "function_type": type, **visibility}, [ir.Region([body] if body else [])]
         )
 
     @property
@@ -46,11 +30,11 @@ class FuncOp(Operation):
         return cast(str, self.attributes["sym_name"])
 
     @property
-    def type(self) -> FunctionType:
-        return cast(FunctionType, self.attributes["function_type"])
+    def type(self) -> ir.FunctionType:
+        return cast(ir.FunctionType, self.attributes["function_type"])
 
     @property
-    def body(self) -> Block | None:
+    def body(self) -> ir.Block | None:
         return next(iter(self.regions[0].blocks), None)
 
     @property
@@ -58,20 +42,20 @@ class FuncOp(Operation):
         return self.attributes.get("arg_attrs") or ({},) * len(self.type.inputs)
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        def annotated(type: Type) -> tuple[Type, dict[str, Attribute]]:
+    def parse(cls, parser: ir.Parser) -> Self:
+        def annotated(type: ir.Type) -> tuple[ir.Type, dict[str, ir.Attribute]]:
             attributes = parser.dictionary()
             parser.skip_location()
             return type, attributes
 
-        def argument() -> tuple[Type, dict[str, Attribute]]:
+        def argument() -> tuple[ir.Type, dict[str, ir.Attribute]]:
             if not parser.at("%"):
                 return annotated(parser.type())
             named.append(parser.argument())
             return annotated(named[-1][1])
 
-        named: list[tuple[Name, Type]] = []
-        attributes: dict[str, Attribute] = {}
+        named: list[tuple[Name, ir.Type]] = []
+        attributes: dict[str, ir.Attribute] = {}
         if visibility := next(filter(parser.take_keyword, VISIBILITIES), None):
             attributes["sym_visibility"] = visibility
         attributes["sym_name"] = parser.symbol()
@@ -80,37 +64,37 @@ class FuncOp(Operation):
             results = (
                 parser.bracketed("(", lambda: annotated(parser.type())) if parser.at("(") else [(parser.type(), {})]
             )
-        attributes["function_type"] = FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
+        attributes["function_type"] = ir.FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
         for key, items in (("arg_attrs", inputs), ("res_attrs", results)):
             if any(entries for _, entries in items):
                 attributes[key] = tuple(entries for _, entries in items)
         if parser.take_keyword("attributes"):
             attributes = parser.dictionary() | attributes
         if not parser.at("{") or parser.at("{-#"):
-            return cls.create(attributes=attributes, regions=[Region()])
+            return cls.create(attributes=attributes, regions=[ir.Region()])
         if len(named) != len(inputs):
             raise parser.error("each argument of a function with a body needs a name, as in `%x: f32`", start)
         if not (region := parser.region(named, isolated=True)).blocks:
             raise parser.error("custom op 'func.func' expected non-empty function body", start)
         return cls.create(attributes=attributes, regions=[region])
 
-    def print(self, printer: Printer) -> str:
-        def annotated(items: Sequence[object], entries: Sequence[dict[str, Attribute]]) -> str:
-            return commas(f"{x} {format_dictionary(e)}" if e else x for x, e in zip(items, entries, strict=True))
+    def print(self, printer: ir.Printer) -> str:
+        def annotated(items: Sequence[object], entries: Sequence[dict[str, ir.Attribute]]) -> str:
+            return ir.commas(f"{x} {format_dictionary(e)}" if e else x for x, e in zip(items, entries, strict=True))
 
         inputs = [f"{printer.name(a)}: {a.type}" for a in self.body.arguments] if self.body else self.type.inputs
         text = f" {self.attributes['sym_visibility']}" if "sym_visibility" in self.attributes else ""
-        text += f" {SymbolRefAttr(self.sym_name)}({annotated(inputs, self.arg_attrs)})"
+        text += f" {ir.SymbolRefAttr(self.sym_name)}({annotated(inputs, self.arg_attrs)})"
         if any(self.attributes.get("res_attrs", ())):
             text += f" -> ({annotated(self.type.results, self.attributes['res_attrs'])})"
         elif self.type.results:
-            text += str(FunctionType((), self.type.results)).removeprefix("()")
+            text += str(ir.FunctionType((), self.type.results)).removeprefix("()")
         shown = ("sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs")
         text += printer.attributes(self, *shown, keyword=" attributes")
         return f"{text} {printer.region(self.regions[0])}" if self.body else text
 
-    def verify(self, rules: Rules) -> None:
-        for name, kind in (("sym_name", str), ("function_type", FunctionType)):
+    def verify(self, rules: ir.Rules) -> None:
+        for name, kind in (("sym_name", str), ("function_type", ir.FunctionType)):
             if not isinstance(self.attributes.get(name), kind):
                 raise self.op_error(f"requires attribute '{name}'")
         for name, types in (("arg_attrs", self.type.inputs), ("res_attrs", self.type.results)):
@@ -130,7 +114,7 @@ class ReturnOp(YieldLikeOp):
 
     name = "func.return"
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         if not isinstance(function := self.parent, FuncOp):
             raise self.op_error("expects parent op 'func.func'")
         promised = function.type.results
@@ -147,38 +131,28 @@ class ReturnOp(YieldLikeOp):
                 )
 
 
-class CallOp(Operation):
+class CallOp(ir.Operation):
     """Runs a function of the same module."""
 
     name = "func.call"
     inherent = ("callee", "arg_attrs", "res_attrs", "no_inline")
     result_kinds = None
-    effects = Effect.ANY
-    argument = Operands(0, Type)
+    effects = ir.Effect.ANY
+    argument = ir.Operands(0, ir.Type)
+    assembly_format = " $callee($argument) attr-dict : functional-type"
 
-    def __init__(self, callee: FuncOp, arguments: Sequence[Value]) -> None:
-        super().__init__(arguments, callee.type.results, {"callee": SymbolRefAttr(callee.sym_name)})
+    def __init__(self, callee: FuncOp, arguments: Sequence[ir.Value]) -> None:
+        super().__init__(arguments, callee.type.results, {"callee": ir.SymbolRefAttr(callee.sym_name)})
 
     @property
     def callee(self) -> str:
-        return cast(SymbolRefAttr, self.attributes["callee"]).name
+        return cast(ir.SymbolRefAttr, self.attributes["callee"]).name
 
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        callee, names, attributes = SymbolRefAttr(parser.symbol()), parser.names("("), parser.dictionary()
-        parser.expect(":")
-        type = parser.function_type()
-        return cls.create(parser.resolve_all(names, type.inputs), type.results, attributes | {"callee": callee})
-
-    def print(self, printer: Printer) -> str:
-        call = f"{self.attributes['callee']}({printer.list(self.operands)})"
-        return f" {call}{printer.attributes(self, 'callee')} : {signature(self)}"
-
-    def verify(self, rules: Rules) -> None:
-        if not isinstance(self.attributes.get("callee"), SymbolRefAttr):
+    def verify(self, rules: ir.Rules) -> None:
+        if not isinstance(self.attributes.get("callee"), ir.SymbolRefAttr):
             raise self.op_error("requires attribute 'callee'")
 
-    def verify_symbol_uses(self, symbols: Mapping[str, Operation]) -> None:
+    def verify_symbol_uses(self, symbols: Mapping[str, ir.Operation]) -> None:
         if not isinstance(callee := symbols.get(self.callee), FuncOp):
             raise self.op_error(f"'{self.callee}' does not reference a valid function")
         if len(self.operands) != len(callee.type.inputs):

@@ -2,31 +2,27 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import Self, cast
+from typing import cast
 
+from irkit import ir
 from irkit.dialects.common import required
-from irkit.dialects.slices import Mixed, MixedListsOp, dynamic, parse_mixed, print_mixed, static
-from irkit.ir import DYNAMIC, Operation, Parser, Printer, RankedType, Rules, Shape, Type, Value, shapes_overlap
-from irkit.ir.attributes import format_attribute
+from irkit.dialects.slices import Mixed, MixedListsOp, dynamic, static
 
 Reassociation = Sequence[Sequence[int]]  # For each dimension of the collapsed shape, those of the expanded one.
 
 
-def collapsed_shape(shape: Shape, reassociation: Reassociation) -> Shape:
+def collapsed_shape(shape: ir.Shape, reassociation: Reassociation) -> ir.Shape:
     """Each group becomes the product of its sizes, or `?` if any of them is."""
     groups = ([shape[dim] for dim in group] for group in reassociation)
-    return tuple(DYNAMIC if DYNAMIC in sizes else prod(cast(list[int], sizes)) for sizes in groups)
+    return tuple(ir.DYNAMIC if ir.DYNAMIC in sizes else prod(cast(list[int], sizes)) for sizes in groups)
 
 
-class ReshapeOp(Operation):
+class ReshapeOp(ir.Operation):
     @property
     def reassociation(self) -> Reassociation:
         return required(self, "reassociation", tuple)
 
-    def print_types(self, printer: Printer) -> str:
-        return f"{printer.attributes(self, *self.inherent)} : {self.operands[0].type} into {self.result.type}"
-
-    def verify_groups(self, expanded: RankedType, collapsed: RankedType) -> None:
+    def verify_groups(self, expanded: ir.RankedType, collapsed: ir.RankedType) -> None:
         groups = self.reassociation
         in_order = all(isinstance(group, tuple) and group for group in groups) and [d for g in groups for d in g]
         if len(groups) != collapsed.rank or (groups and in_order != list(range(expanded.rank))):
@@ -43,24 +39,14 @@ class CollapseLikeOp(ReshapeOp):
     """Each group of the source's dimensions becomes one."""
 
     inherent = ("reassociation",)
+    assembly_format = " $source $reassociation attr-dict : type($source) into type($result)"
 
-    def __init__(self, source: Value, reassociation: Reassociation, type: Type | None = None) -> None:
+    def __init__(self, source: ir.Value, reassociation: Reassociation, type: ir.Type | None = None) -> None:
         """A memref with a layout needs its `type`, which `layouts.collapsed_type` gives."""
         type = type or source.type.with_shape(collapsed_shape(source.type.shape, reassociation))
         super().__init__([source], [type], {"reassociation": tuple(map(tuple, reassociation))})
 
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        source, attributes = parser.name(), {"reassociation": parser.attribute()} | parser.dictionary()
-        source_type, type = parser.conversion("into")
-        return cls.create([parser.resolve(source, source_type)], [type], attributes)
-
-    def print(self, printer: Printer) -> str:
-        return (
-            f" {printer.list(self.operands)} {format_attribute(tuple(self.reassociation))}{self.print_types(printer)}"
-        )
-
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         self.verify_groups(self.operands[0].type, self.result.type)
 
 
@@ -69,8 +55,13 @@ class ExpandLikeOp(ReshapeOp, MixedListsOp):
 
     static_lists = ("static_output_shape",)
     inherent = ("reassociation", *static_lists)
+    assembly_format = (
+        " $source $reassociation output_shape [$static_output_shape] attr-dict : type($source) into type($result)"
+    )
 
-    def __init__(self, source: Value, reassociation: Reassociation, output_shape: Sequence[Mixed], type: Type) -> None:
+    def __init__(
+        self, source: ir.Value, reassociation: Reassociation, output_shape: Sequence[Mixed], type: ir.Type
+    ) -> None:
         attributes = {"reassociation": tuple(map(tuple, reassociation))} | self.static_parts([output_shape])
         super().__init__([source, *dynamic(output_shape)], [type], attributes)
 
@@ -78,20 +69,7 @@ class ExpandLikeOp(ReshapeOp, MixedListsOp):
     def output_shape(self) -> tuple[Mixed, ...]:
         return self.lists[0]
 
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        source, groups = parser.name(), parser.attribute()
-        parser.keyword("output_shape")
-        shape, attributes = parse_mixed(parser), parser.dictionary() | {"reassociation": groups}
-        source_type, type = parser.conversion("into")
-        operands = [parser.resolve(source, source_type), *dynamic(shape)]
-        return cls.create(operands, [type], attributes | cls.static_parts([shape]))
-
-    def print(self, printer: Printer) -> str:
-        groups, shape = format_attribute(tuple(self.reassociation)), print_mixed(printer, self.output_shape)
-        return f" {printer.name(self.operands[0])} {groups} output_shape [{shape}]{self.print_types(printer)}"
-
-    def verify(self, rules: Rules) -> None:
-        if not shapes_overlap(shape := static(self.output_shape), self.result.type.shape):
+    def verify(self, rules: ir.Rules) -> None:
+        if not ir.shapes_overlap(shape := static(self.output_shape), self.result.type.shape):
             raise self.op_error(f"has the output_shape {list(shape)}, which does not give '{self.result.type}'")
         self.verify_groups(self.result.type, self.operands[0].type)

@@ -3,44 +3,39 @@
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self
 
+from irkit import ir
 from irkit.dialects.common import define, element_type
-from irkit.ir.attributes import BARE_NAME, UNIT, Attribute, IntegerAttr, OpaqueAttr
-from irkit.ir.core import Operation
-from irkit.ir.operands import Operands
-from irkit.ir.rules import Rules
-from irkit.ir.shapes import compatible_shapes
-from irkit.ir.syntax.parser import Parser
-from irkit.ir.syntax.printer import Printer
-from irkit.ir.types import BaseMemRefType, FloatType, IntegerType, OpaqueType, TensorType, Type, commas, i1, i32, index
+from irkit.ir.attributes import BARE_NAME
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 FASTMATH = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
 FLAG_SETS = {"fastmath": ("fastmath", (*FASTMATH, "fast")), "overflowFlags": ("overflow", ("nsw", "nuw"))}
 KEYWORD_FLAGS = {"isExact": "exact", "nonNeg": "nneg"}
 FLOAT, INTEGER, INTEGER_OR_INDEX, NUMBER, BOOL, ANY = "float", "integer", "integer or index", "a number", "i1", "any"
-KINDS: dict[str, Callable[[Type], bool]] = {
-    FLOAT: lambda type: isinstance(type, FloatType),
-    INTEGER: lambda type: isinstance(type, IntegerType) and not type.signedness,
-    INTEGER_OR_INDEX: lambda type: type == index or KINDS[INTEGER](type),
+KINDS: dict[str, Callable[[ir.Type], bool]] = {
+    FLOAT: lambda type: isinstance(type, ir.FloatType),
+    INTEGER: lambda type: isinstance(type, ir.IntegerType) and not type.signedness,
+    INTEGER_OR_INDEX: lambda type: type == ir.index or KINDS[INTEGER](type),
     NUMBER: lambda type: KINDS[INTEGER](type) or KINDS[FLOAT](type),
-    BOOL: lambda type: type == i1,
+    BOOL: lambda type: type == ir.i1,
     ANY: lambda type: True,
 }
 
 
-def with_elements(type: Type, element: Type) -> Type:
+def with_elements(type: ir.Type, element: ir.Type) -> ir.Type:
     """A tensor of the same shape with other elements, or just the element if `type` is not a tensor."""
-    return type.with_element_type(element) if isinstance(type, TensorType) else element
+    return type.with_element_type(element) if isinstance(type, ir.TensorType) else element
 
 
-class ScalarOp(Operation):
+class ScalarOp(ir.Operation):
     """An op whose operands and results all have one type. Subclasses differ in which types are written."""
 
     takes: ClassVar[Sequence[str]]  # One of KINDS for each operand,
     gives: ClassVar[Sequence[str]]  # and for each result.
     predicates: ClassVar[Sequence[str]] = ()
+    separator = ", "  # Between two written types.
     result_kinds = None
-    operand = Operands(0, Type)
+    operand = ir.Operands(0, ir.Type)
 
     @property
     def flags(self) -> frozenset[str]:
@@ -61,57 +56,51 @@ class ScalarOp(Operation):
         return ROUNDING_MODES[self.attributes["roundingmode"].value] if "roundingmode" in self.attributes else None
 
     @classmethod
-    def parse_types(cls, parser: Parser) -> tuple[list[Type], list[Type]]:
+    def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
         """The types of the operands and of the results, from those that are written."""
-        return cls.signature_for(parser.types())
-
-    @classmethod
-    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
-        results = [with_elements(written[0], i1) if kind == BOOL else written[0] for kind in cls.gives]
+        results = [with_elements(written[0], ir.i1) if kind == BOOL else written[0] for kind in cls.gives]
         return written * len(cls.takes), results
 
     @property
-    def written_types(self) -> list[Type]:
+    def written_types(self) -> list[ir.Type]:
         return [self.operands[0].type]
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        attributes: dict[str, Attribute] = {}
+    def parse(cls, parser: ir.Parser) -> Self:
+        attributes: dict[str, ir.Attribute] = {}
         if cls.predicates:
             start, word = parser.position, parser.name_or_string("a predicate")
             if word not in cls.predicates:
-                raise parser.error(f"'{word}' is not a predicate of {cls.name}: use {commas(cls.predicates)}", start)
+                raise parser.error(f"'{word}' is not a predicate of {cls.name}: use {ir.commas(cls.predicates)}", start)
             attributes["predicate"] = cls.predicates.index(word)
             parser.expect(",")
         names = parser.separated(parser.name)
         while not parser.at(("{", ":")):
             attributes |= cls._parse_flag(parser)
         attributes |= parser.dictionary()
-        parser.expect(":")
-        operand_types, result_types = cls.parse_types(parser)
+        written = [parser.colon_type(), *([parser.type()] if parser.take(cls.separator.strip()) else [])]
+        operand_types, result_types = cls.signature_for(written)
         return cls.create(parser.resolve_all(names, operand_types), result_types, attributes)
 
     @classmethod
-    def _parse_flag(cls, parser: Parser) -> dict[str, Attribute]:
+    def _parse_flag(cls, parser: ir.Parser) -> dict[str, ir.Attribute]:
         for name in cls.inherent:
             if name in KEYWORD_FLAGS and parser.take_keyword(KEYWORD_FLAGS[name]):
-                return {name: UNIT}
+                return {name: ir.UNIT}
             if name in FLAG_SETS and parser.take_keyword(keyword := FLAG_SETS[name][0]):
                 words = parser.bracketed("<", lambda: parser.require(BARE_NAME, "a flag"))
-                return {name: OpaqueAttr(f"#arith.{keyword}<{','.join(words)}>")}
+                return {name: ir.OpaqueAttr(f"#arith.{keyword}<{','.join(words)}>")}
             if name == "roundingmode" and (mode := next(filter(parser.take_keyword, ROUNDING_MODES), None)):
-                return {name: IntegerAttr(ROUNDING_MODES.index(mode), i32)}
+                return {name: ir.IntegerAttr(ROUNDING_MODES.index(mode), ir.i32)}
         raise parser.expected("':'")
 
-    def print(self, printer: Printer) -> str:
+    def print(self, printer: ir.Printer) -> str:
         words = [f"{self.predicate},"] if self.predicates else []
         words += filter(None, (printer.list(self.operands), self.rounding_mode))
         words += [word for name, word in KEYWORD_FLAGS.items() if name in self.attributes]
         words += [str(self.attributes[name]).removeprefix("#arith.") for name in FLAG_SETS if name in self.attributes]
-        return f" {' '.join(words)}{printer.attributes(self, *self.inherent)} : {self.print_types()}"
-
-    def print_types(self) -> str:
-        return commas(self.written_types)
+        types = self.separator.join(map(str, self.written_types))
+        return f" {' '.join(words)}{printer.attributes(self, *self.inherent)} : {types}"
 
     def adopt_generic(self) -> bool:
         """Generic form spells out flags that are off. Ops on vectors stay unknown."""
@@ -120,24 +109,28 @@ class ScalarOp(Operation):
                 del self.attributes[name]
         return not any(value.type.text.startswith("vector<") for value in self.operands)
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         for side, values, kinds in (("operand", self.operands, self.takes), ("result", self.results, self.gives)):
             if len(values) != len(kinds):
                 raise self.op_error(f"needs {len(kinds)} {side}s, but has {len(values)}")
             for number, (value, kind) in enumerate(zip(values, kinds, strict=True)):
-                is_array = kind != ANY and isinstance(value.type, BaseMemRefType | OpaqueType)
+                is_array = kind != ANY and isinstance(value.type, ir.BaseMemRefType | ir.OpaqueType)
                 if is_array or not KINDS[kind](element_type(value)):
                     raise self.op_error(f"{side} #{number} must be {kind}, or a tensor of that, but is '{value.type}'")
         types = [value.type for value in self.operands], [value.type for value in self.results]
         if types != self.signature_for(self.written_types):
-            raise self.op_error(f"has types that do not go together: ({commas(types[0])}) -> ({commas(types[1])})")
+            raise self.op_error(
+                f"has types that do not go together: ({ir.commas(types[0])}) -> ({ir.commas(types[1])})"
+            )
         self.verify_shapes()
         self._verify_attributes()
 
     def verify_shapes(self) -> None:
         first, *others = (value.type for value in (*self.operands, *self.results))
         for type in others:
-            if isinstance(type, TensorType) != isinstance(first, TensorType) or not compatible_shapes(first, type):
+            if isinstance(type, ir.TensorType) != isinstance(first, ir.TensorType) or not ir.compatible_shapes(
+                first, type
+            ):
                 raise self.op_error(f"works element by element, but '{first}' and '{type}' differ in shape")
 
     def _verify_attributes(self) -> None:
@@ -147,20 +140,20 @@ class ScalarOp(Operation):
             raise self.op_error("has an unknown rounding mode")
         for name, (keyword, allowed) in FLAG_SETS.items():
             if name in self.attributes and not set(self._flag_set(name) or "?") <= {"none", *allowed}:
-                raise self.op_error(f"has an unknown flag in {keyword}<...>; the flags are: {commas(allowed)}")
+                raise self.op_error(f"has an unknown flag in {keyword}<...>; the flags are: {ir.commas(allowed)}")
 
 
 class MixedTypesOp(ScalarOp):
     """Two types are written: the first operand's, and that of the one value that differs from it."""
 
     @classmethod
-    def signature_for(cls, written: list[Type]) -> tuple[list[Type], list[Type]]:
+    def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
         first, other = written[0], written[-1]
         operands, results = ([first if k == cls.takes[0] else other for k in kinds] for kinds in (cls.takes, cls.gives))
         return operands, results
 
     @property
-    def written_types(self) -> list[Type]:
+    def written_types(self) -> list[ir.Type]:
         return [self.operands[0].type, (self.results if len(self.results) > 1 else self.operands)[-1].type]
 
 

@@ -3,46 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple, Self, TypeVar, cast
+from typing import ClassVar, NamedTuple, TypeVar, cast
 
+from irkit import ir
 from irkit.dialects.common import required
-from irkit.ir import (
-    DYNAMIC,
-    Attribute,
-    DenseArrayAttr,
-    Operation,
-    Parser,
-    Printer,
-    RankedType,
-    Shape,
-    Type,
-    Value,
-    commas,
-    i64,
-    index,
-)
-from irkit.ir.core import SEGMENTS
 
 T = TypeVar("T")
-Mixed = int | Value
+Mixed = int | ir.Value
 
 
-def static(numbers: Iterable[Mixed]) -> Shape:
+def static(numbers: Iterable[Mixed]) -> ir.Shape:
     """What a type can say about these numbers: `?` for each value."""
-    return tuple(number if isinstance(number, int) else DYNAMIC for number in numbers)
+    return tuple(number if isinstance(number, int) else ir.DYNAMIC for number in numbers)
 
 
-def dynamic(numbers: Iterable[Mixed]) -> list[Value]:
-    return [number for number in numbers if isinstance(number, Value)]
+def dynamic(numbers: Iterable[Mixed]) -> list[ir.Value]:
+    return [number for number in numbers if isinstance(number, ir.Value)]
 
 
-def mixed(shape: Shape, values: Iterable[Value]) -> tuple[Mixed, ...]:
+def mixed(shape: ir.Shape, values: Iterable[ir.Value]) -> tuple[Mixed, ...]:
     """Fill each `?` with the next value."""
     rest = iter(values)
-    return tuple(next(rest) if size is DYNAMIC else size for size in shape)
+    return tuple(next(rest) if size is ir.DYNAMIC else size for size in shape)
 
 
-def match_dims(sizes: Shape, full: Sequence[T], reduced: Sequence[T]) -> list[int] | None:
+def match_dims(sizes: ir.Shape, full: Sequence[T], reduced: Sequence[T]) -> list[int] | None:
     """Which entries of `full` survive in `reduced`. A slice may drop dimensions, but only those of size 1."""
     kept: list[int] = []
     for dim in range(len(full)):
@@ -59,10 +44,10 @@ class Slice(NamedTuple):
     strides: tuple[Mixed, ...]
 
     @property
-    def values(self) -> list[Value]:
+    def values(self) -> list[ir.Value]:
         return dynamic(number for numbers in self for number in numbers)
 
-    def out_of_bounds(self, shape: Shape) -> str | None:
+    def out_of_bounds(self, shape: ir.Shape) -> str | None:
         """Why the slice certainly leaves `shape`, if it does."""
         for dim, (extent, offset, size, stride) in enumerate(zip(shape, *self, strict=True)):
             if isinstance(extent, int) and isinstance(offset, int):
@@ -73,27 +58,16 @@ class Slice(NamedTuple):
         return None
 
 
-def parse_mixed(parser: Parser, opener: str = "[") -> tuple[Mixed, ...]:
-    def number() -> Mixed:
-        return parser.resolve(parser.name(), index) if parser.at("%") else parser.integer(what="SSA value or integer")
-
-    return tuple(parser.bracketed(opener, number))
-
-
-def print_mixed(printer: Printer, numbers: Iterable[Mixed]) -> str:
-    return commas(number if isinstance(number, int) else printer.name(number) for number in numbers)
-
-
-class MixedListsOp(Operation):
+class MixedListsOp(ir.Operation):
     """An op with lists such as `[4, %n]`. Each is an attribute, with a `?` for each value, and a group of operands."""
 
     static_lists: ClassVar[tuple[str, ...]]
     shaped_operands: ClassVar[int] = 1  # How many operands come before those groups.
 
     @classmethod
-    def static_parts(cls, lists: Iterable[Iterable[Mixed]]) -> dict[str, Attribute]:
+    def static_parts(cls, lists: Iterable[Iterable[Mixed]]) -> dict[str, ir.Attribute]:
         pairs = zip(cls.static_lists, lists, strict=True)
-        return {name: DenseArrayAttr(i64, static(numbers)) for name, numbers in pairs}
+        return {name: ir.DenseArrayAttr(ir.i64, static(numbers)) for name, numbers in pairs}
 
     @property
     def lists(self) -> list[tuple[Mixed, ...]]:
@@ -102,7 +76,7 @@ class MixedListsOp(Operation):
 
     @property
     def segment_sizes(self) -> list[int]:
-        counts = (required(self, name, DenseArrayAttr).values.count(DYNAMIC) for name in self.static_lists)
+        counts = (required(self, name, ir.DenseArrayAttr).values.count(ir.DYNAMIC) for name in self.static_lists)
         return [*[1] * self.shaped_operands, *counts]
 
     def adopt_generic(self) -> bool:
@@ -114,36 +88,19 @@ class SliceOp(MixedListsOp):
     """An op on a slice of its last shaped operand."""
 
     static_lists = ("static_offsets", "static_sizes", "static_strides")
-    inherent = (*static_lists, SEGMENTS)
+    inherent = (*static_lists, ir.SEGMENTS)
+    assembly_format = (
+        " $source[$static_offsets] [$static_sizes] [$static_strides] attr-dict : type($source) to type($result)"
+    )
 
     @property
     def slice(self) -> Slice:
         return Slice(*self.lists)
 
     @property
-    def whole_type(self) -> RankedType:
+    def whole_type(self) -> ir.RankedType:
         """The type of what is sliced."""
-        return cast(RankedType, self.operands[self.shaped_operands - 1].type)
-
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        source = parser.name()
-        slice, attributes = cls.parse_slice(parser)
-        source_type, type = parser.conversion()
-        return cls.create([parser.resolve(source, source_type), *slice.values], [type], attributes)
-
-    @classmethod
-    def parse_slice(cls, parser: Parser) -> tuple[Slice, dict[str, Attribute]]:
-        slice = Slice(parse_mixed(parser), parse_mixed(parser), parse_mixed(parser))
-        return slice, parser.dictionary() | cls.static_parts(slice)
-
-    def print(self, printer: Printer) -> str:
-        return f" {self.print_slice(printer)} : {self.whole_type} to {self.result.type}"
-
-    def print_slice(self, printer: Printer) -> str:
-        lists = (print_mixed(printer, numbers) for numbers in self.slice)
-        whole = printer.name(self.operands[self.shaped_operands - 1])
-        return f"{whole}[{'] ['.join(lists)}]{printer.attributes(self, *self.static_lists)}"
+        return cast(ir.RankedType, self.operands[self.shaped_operands - 1].type)
 
     def verify_slice(self) -> Slice:
         slice = self.slice
@@ -165,6 +122,8 @@ class SliceOp(MixedListsOp):
             raise self.error(reason)
 
 
-def sliced(shaped: Sequence[Value], slice: Slice, type: Type) -> tuple[list[Value], list[Type], dict[str, Attribute]]:
+def sliced(
+    shaped: Sequence[ir.Value], slice: Slice, type: ir.Type
+) -> tuple[list[ir.Value], list[ir.Type], dict[str, ir.Attribute]]:
     """The raw parts of a slice op."""
     return [*shaped, *slice.values], [type], SliceOp.static_parts(slice)

@@ -13,7 +13,7 @@ from irkit.ir.attributes import (
     SymbolRefAttr,
 )
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.core import Block, Effect, Operation, Region, Use, Value
+from irkit.ir.core import SEGMENTS, Block, Effect, Operation, Region, Use, Value
 from irkit.ir.diagnostics import Diagnostic, Location, ParseError, Source, VerificationError
 from irkit.ir.interfaces import DestinationStyleOp, ViewLikeOp
 from irkit.ir.operands import Operand, Operands
@@ -41,6 +41,7 @@ from irkit.ir.types import (
     UnrankedMemRefType,
     UnrankedTensorType,
     bf16,
+    bit_width,
     commas,
     f16,
     f32,

@@ -20,6 +20,7 @@ class ModuleOp(Operation):
     inherent = ("sym_name", "sym_visibility")
     region_count = 1
     is_isolated = has_effects = True
+    is_ordered = False
     extra_fields = ("resources",)
     resources = ""  # The file's `{-# ... #-}` section, which holds large constants.
 
@@ -63,5 +64,6 @@ class UnregisteredOp(Operation):
     """Any other op. It is kept as it was written, and passes assume that it can do anything."""
 
     effects = Effect.ANY
+    is_ordered = False
     extra_fields = ("name", "properties")
     properties: Attribute | None = None  # What stood in `<...>`.

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 from irkit.ir.attributes import Attribute, DenseArrayAttr
 from irkit.ir.diagnostics import Location, VerificationError
 from irkit.ir.rules import Rules
-from irkit.ir.types import Type, i32
+from irkit.ir.syntax.assembly_format import parse_by_format, print_by_format
+from irkit.ir.types import FunctionType, Type, i32
 from irkit.support.collector import no_full_collections
 
 if TYPE_CHECKING:
@@ -83,13 +84,14 @@ class Operation:
     """One step of a program. Each kind of op is a subclass, with its syntax and its verifier."""
 
     name: str
+    assembly_format: ClassVar[str]  # Its syntax. An op that needs more writes its own `parse` and `print`.
     inherent: ClassVar[tuple[str, ...]] = ()  # The attributes that are part of the op's meaning.
     operand_fields: ClassVar[tuple[Field[Any], ...]] = ()
     result_kinds: ClassVar[tuple[type[Type], ...] | None] = ()  # None: any number of results, of any type.
     region_count: ClassVar[int] = 0
     is_terminator: ClassVar[bool] = False
     is_isolated: ClassVar[bool] = False  # Its regions see no value from outside.
-    is_ordered: ClassVar[bool] = False  # In its regions a definition comes before its uses.
+    is_ordered: ClassVar[bool] = True  # In its regions a definition comes before its uses.
     extra_fields: ClassVar[tuple[str, ...]] = ()  # Python attributes that a subclass adds, for `clone` to carry.
 
     successors: tuple[Block, ...] = ()
@@ -133,6 +135,10 @@ class Operation:
     @property
     def result(self) -> Value:
         return self.results[0]
+
+    @property
+    def signature(self) -> FunctionType:
+        return FunctionType(tuple(value.type for value in self.operands), tuple(value.type for value in self.results))
 
     @property
     def dialect(self) -> str:
@@ -234,11 +240,11 @@ class Operation:
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         """Read the op's own syntax, which starts after its name."""
-        raise NotImplementedError
+        return parse_by_format(cls, parser)
 
     def print(self, printer: Printer) -> str:
         """The text after the op's name."""
-        raise NotImplementedError
+        return print_by_format(self, printer)
 
     def verify(self, rules: Rules) -> None:
         """Raise unless the op is well formed. The number and the kinds of operands are already checked."""

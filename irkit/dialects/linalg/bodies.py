@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from irkit import ir
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.linalg.structured import YieldOp
-from irkit.ir import Block, FloatAttr, FloatType, IndexType, IntegerType, Region, Type, UnregisteredOp, Value, i1
 from irkit.ir.core import OPS
 
 ARITHMETIC = {  # How many operands each function has, and its op for floats, for integers and for i1.
@@ -38,53 +38,53 @@ class Recipe(NamedTuple):
     unsigned: bool = False
 
 
-def conversion(source: Type, target: Type, unsigned: bool = False) -> str | None:
+def conversion(source: ir.Type, target: ir.Type, unsigned: bool = False) -> str | None:
     """The arith op that turns one element type into another, if there is one."""
     sign = "u" if unsigned else "s"
     match source, target:
-        case (IntegerType(signedness="s" | "u"), _) | (_, IntegerType(signedness="s" | "u")):
+        case (ir.IntegerType(signedness="s" | "u"), _) | (_, ir.IntegerType(signedness="s" | "u")):
             return None
-        case FloatType(), FloatType() if source.width == target.width:
+        case ir.FloatType(), ir.FloatType() if source.width == target.width:
             return "arith.convertf"
-        case FloatType(), FloatType():
+        case ir.FloatType(), ir.FloatType():
             return "arith.extf" if source.width < target.width else "arith.truncf"
-        case IntegerType(), IntegerType():
+        case ir.IntegerType(), ir.IntegerType():
             return f"arith.ext{sign}i" if source.width < target.width else "arith.trunci"
-        case FloatType(), IntegerType():
+        case ir.FloatType(), ir.IntegerType():
             return f"arith.fpto{sign}i"
-        case IntegerType(), FloatType():
+        case ir.IntegerType(), ir.FloatType():
             return f"arith.{sign}itofp"
-        case IndexType(), IntegerType():
+        case ir.IndexType(), ir.IntegerType():
             return "arith.index_cast"
     return None
 
 
-def arithmetic(function: str, type: Type) -> str | None:
+def arithmetic(function: str, type: ir.Type) -> str | None:
     """The op that computes `function` on elements of this type, if there is one."""
     _, for_floats, for_integers, for_bits = ARITHMETIC[function]
-    if isinstance(type, IntegerType) and not type.signedness:
-        return for_bits if type == i1 else for_integers
+    if isinstance(type, ir.IntegerType) and not type.signedness:
+        return for_bits if type == ir.i1 else for_integers
     if type.text.startswith("complex<") and function in ("add", "sub", "mul", "div"):
         return f"complex.{function}"
-    return for_floats if isinstance(type, FloatType) else None
+    return for_floats if isinstance(type, ir.FloatType) else None
 
 
-def can_convert(source: Type, target: Type) -> bool:
+def can_convert(source: ir.Type, target: ir.Type) -> bool:
     return source == target or conversion(source, target) is not None
 
 
-def build_body(recipe: Recipe, types: tuple[Type, ...]) -> Block | None:
+def build_body(recipe: Recipe, types: tuple[ir.Type, ...]) -> ir.Block | None:
     """The body for operands with these element types. None if it cannot be computed."""
-    block, out = Block(types), types[-1]
+    block, out = ir.Block(types), types[-1]
 
-    def emit(name: str, *operands: Value) -> Value:
-        op = OPS.get(name, UnregisteredOp).create(operands, [out])
+    def emit(name: str, *operands: ir.Value) -> ir.Value:
+        op = OPS.get(name, ir.UnregisteredOp).create(operands, [out])
         op.name = name
         return block.insert(op).result
 
     values = block.arguments[:-1] if recipe.function else block.arguments[:1]
     for number, value in enumerate(values):
-        if value.type != (i1 if (recipe.function, number) == ("select", 0) else out):
+        if value.type != (ir.i1 if (recipe.function, number) == ("select", 0) else out):
             if not recipe.converts or not (name := conversion(value.type, out, recipe.unsigned)):
                 return None
             values[number] = emit(name, value)
@@ -94,14 +94,14 @@ def build_body(recipe: Recipe, types: tuple[Type, ...]) -> Block | None:
         values = first + values
         if ARITHMETIC.get(function, [0])[0] != len(values) or not (name := arithmetic(function, out)):
             return None
-        if function == "reciprocal" and isinstance(out, FloatType):
-            values.insert(0, block.insert(ConstantOp.create([], [out], {"value": FloatAttr.nearest(1, out)})).result)
+        if function == "reciprocal" and isinstance(out, ir.FloatType):
+            values.insert(0, block.insert(ConstantOp.create([], [out], {"value": ir.FloatAttr.nearest(1, out)})).result)
         values = [emit(name, *values, *values) if function == "square" else emit(name, *values)]
     block.insert(YieldOp(values))
     return block
 
 
-def wiring(regions: Sequence[Region]) -> list[object]:
+def wiring(regions: Sequence[ir.Region]) -> list[object]:
     """What a body computes, in a form that can be compared: each op, and where its operands come from."""
     blocks = [block for region in regions for block in region.blocks]
     ops = [op for block in blocks for op in block]

@@ -3,37 +3,29 @@
 from collections.abc import Sequence
 from typing import Self
 
+from irkit import ir
 from irkit.dialects.common import element_type, required
 from irkit.dialects.linalg.structured import InsOutsOp, LinalgOp, YieldOp, parse_operands, tensor_types
 from irkit.dialects.regions import verify_body
 from irkit.dialects.scalar import ScalarOp
-from irkit.ir.affine import AffineMap
-from irkit.ir.attributes import BARE_NAME, Attribute, DenseArrayAttr, OpaqueAttr, format_dictionary
-from irkit.ir.builtin import UnregisteredOp
-from irkit.ir.core import OPS, SEGMENTS, Block, Operation, Region, Value
-from irkit.ir.diagnostics import Location
+from irkit.ir.attributes import BARE_NAME, format_dictionary
+from irkit.ir.core import OPS
 from irkit.ir.operands import segments, stored_segments
-from irkit.ir.rules import Rules
-from irkit.ir.shapes import shape_of
-from irkit.ir.syntax.parser import Parser
-from irkit.ir.syntax.printer import Printer
-from irkit.ir.types import IndexType, i64
 
-ITERATORS = {kind: OpaqueAttr(f"#linalg.iterator_type<{kind}>") for kind in ("parallel", "reduction")}
+ITERATORS = {kind: ir.OpaqueAttr(f"#linalg.iterator_type<{kind}>") for kind in ("parallel", "reduction")}
 TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")
 
 
 class WrittenOutOp(InsOutsOp):
     output_name = "init"
     region_count = 1
-    is_ordered = True
 
-    def name_hint(self, value: Value) -> str | None:
+    def name_hint(self, value: ir.Value) -> str | None:
         if value.owner is self:
             return self.result_name
         return "in" if value in self.body.arguments[: len(self.inputs)] else self.output_name
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
         elements = [element_type(operand) for operand in self.operands]
         verify_body(self.regions[0], elements, YieldOp, elements[len(self.inputs) :])
@@ -44,14 +36,14 @@ class GenericOp(WrittenOutOp):
 
     name = "linalg.generic"
     output_name = "out"
-    inherent = (*TRAITS, SEGMENTS)
+    inherent = (*TRAITS, ir.SEGMENTS)
 
     @property
     def segment_sizes(self) -> Sequence[int]:
         return stored_segments(self)
 
     @property
-    def indexing_maps(self) -> Sequence[AffineMap]:
+    def indexing_maps(self) -> Sequence[ir.AffineMap]:
         return required(self, "indexing_maps", tuple)
 
     @property
@@ -59,7 +51,7 @@ class GenericOp(WrittenOutOp):
         return required(self, "iterator_types", tuple)
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
+    def parse(cls, parser: ir.Parser) -> Self:
         start, attributes = parser.position, parser.attribute()
         if not isinstance(attributes, dict):
             raise parser.error("expected {indexing_maps = [...], iterator_types = [...]}", start)
@@ -70,12 +62,12 @@ class GenericOp(WrittenOutOp):
         body, types = parser.region(), parser.result_types() if parser.take("->") else []
         return cls(ins + outs, types, attributes | segments(ins, outs), [body])
 
-    def print(self, printer: Printer) -> str:
+    def print(self, printer: ir.Printer) -> str:
         traits = format_dictionary({name: self.attributes[name] for name in TRAITS if name in self.attributes})
         rest, body = printer.attributes(self, *TRAITS, keyword=" attrs = "), printer.region(self.regions[0], True)
         return f" {traits}{self.print_operands(printer)}{rest} {body}{self.print_results()}"
 
-    def generic_attributes(self) -> dict[str, Attribute]:
+    def generic_attributes(self) -> dict[str, ir.Attribute]:
         return self.attributes | {"iterator_types": tuple(ITERATORS[kind] for kind in self.iterator_types)}
 
     def adopt_generic(self) -> bool:
@@ -84,47 +76,41 @@ class GenericOp(WrittenOutOp):
             self.attributes["iterator_types"] = tuple(names.get(str(kind), kind) for kind in kinds)
         return True
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
         kinds, loops = self.iterator_types, self.indexing_maps[0].dims
         if len(kinds) != loops or not all(kind in tuple(ITERATORS) for kind in kinds):
             raise self.op_error(f'needs {loops} iterator_types, each "parallel" or "reduction"')
 
 
-class IndexOp(Operation):
+class IndexOp(ir.Operation):
     """How far one of the loops around it has come."""
 
     name = "linalg.index"
     inherent = ("dim",)
-    result_kinds = (IndexType,)
+    result_kinds = (ir.IndexType,)
+    assembly_format = " int($dim) attr-dict : type($result)"
 
     @property
     def dim(self) -> int:
         return required(self, "dim", int)
 
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        return cls(attributes={"dim": parser.integer()} | parser.dictionary(), result_types=[parser.colon_type()])
-
-    def print(self, printer: Printer) -> str:
-        return f" {self.dim}{printer.attributes(self, 'dim')} : index"
-
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         loops = len(self.parent.iterator_types) if isinstance(self.parent, LinalgOp) else 0
-        if not 0 <= self.dim < loops and not isinstance(self.parent, UnregisteredOp):
+        if not 0 <= self.dim < loops and not isinstance(self.parent, ir.UnregisteredOp):
             raise self.op_error(f"asks for loop {self.dim}, but is in the body of {loops} linalg loops")
 
 
-def parse_dimensions(parser: Parser, keyword: str) -> dict[str, Attribute]:
+def parse_dimensions(parser: ir.Parser, keyword: str) -> dict[str, ir.Attribute]:
     """`keyword = [1, 0]`."""
     parser.keyword(keyword)
     parser.expect("=")
-    return {keyword: DenseArrayAttr(i64, tuple(parser.bracketed("[", parser.integer)))}
+    return {keyword: ir.DenseArrayAttr(ir.i64, tuple(parser.bracketed("[", parser.integer)))}
 
 
-def listed_dimensions(op: Operation, name: str, rank: int) -> list[int]:
+def listed_dimensions(op: ir.Operation, name: str, rank: int) -> list[int]:
     """An attribute that lists some of the numbers below `rank`, each at most once."""
-    values = required(op, name, DenseArrayAttr).values
+    values = required(op, name, ir.DenseArrayAttr).values
     if len(dims := [dim for dim in dict.fromkeys(values) if isinstance(dim, int) and 0 <= dim < rank]) < len(values):
         raise op.op_error(f"needs {name} that are different and below {rank}, but has {list(values)}")
     return dims
@@ -133,12 +119,12 @@ def listed_dimensions(op: Operation, name: str, rank: int) -> list[int]:
 class ShortFormOp(WrittenOutOp):
     """Its body may be given by the name of one op, as in `linalg.map { arith.addf }`."""
 
-    def short_operands(self, arguments: list[Value]) -> list[Value]:
+    def short_operands(self, arguments: list[ir.Value]) -> list[ir.Value]:
         """What that one op takes."""
         raise NotImplementedError
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
+    def parse(cls, parser: ir.Parser) -> Self:
         start, kind, flags = parser.position, None, {}
         if parser.take("{"):
             kind, flags = OPS.get(parser.require(BARE_NAME, "the name of an op")), parser.dictionary()
@@ -151,13 +137,13 @@ class ShortFormOp(WrittenOutOp):
             return cls(
                 ins + outs, tensor_types(outs), attributes, [parser.region(parser.bracketed("(", parser.argument))]
             )
-        body = Block(map(element_type, ins + outs))
-        op = cls(ins + outs, tensor_types(outs), attributes, [Region([body])])
+        body = ir.Block(map(element_type, ins + outs))
+        op = cls(ins + outs, tensor_types(outs), attributes, [ir.Region([body])])
         payload = body.insert(kind.create(op.short_operands(body.arguments), [element_type(outs[-1])], flags))
-        payload.location = body.insert(YieldOp(payload.results)).location = Location(parser.source, start)
+        payload.location = body.insert(YieldOp(payload.results)).location = ir.Location(parser.source, start)
         return op
 
-    def print(self, printer: Printer) -> str:
+    def print(self, printer: ir.Printer) -> str:
         text = self.print_operands(printer)
         text += f" dimensions = {list(self.attributes['dimensions'].values)}" if self.inherent else ""
         text += printer.attributes(self, "dimensions")
@@ -179,16 +165,16 @@ class MapOp(ShortFormOp):
         return len(self.operands) - 1, 1
 
     @property
-    def indexing_maps(self) -> Sequence[AffineMap]:
-        return [AffineMap.projection(self.rank, range(self.rank))] * len(self.operands)
+    def indexing_maps(self) -> Sequence[ir.AffineMap]:
+        return [ir.AffineMap.projection(self.rank, range(self.rank))] * len(self.operands)
 
-    def short_operands(self, arguments: list[Value]) -> list[Value]:
+    def short_operands(self, arguments: list[ir.Value]) -> list[ir.Value]:
         return arguments[:-1]
 
     def adopt_generic(self) -> bool:
         """Before MLIR 22 the body had no argument for the output."""
         if self.operands and self.regions and self.regions[0].blocks and len(self.body.arguments) == len(self.inputs):
-            self.body.arguments.append(Value(element_type(self.operands[-1]), self.body))
+            self.body.arguments.append(ir.Value(element_type(self.operands[-1]), self.body))
         return True
 
 
@@ -204,11 +190,11 @@ class ReduceOp(ShortFormOp):
         return [len(self.operands) // 2] * 2
 
     @property
-    def indexing_maps(self) -> Sequence[AffineMap]:
-        rank = len(shape_of(self.operands[0].type) or ()) if self.operands else 0
+    def indexing_maps(self) -> Sequence[ir.AffineMap]:
+        rank = len(ir.shape_of(self.operands[0].type) or ()) if self.operands else 0
         reduced = listed_dimensions(self, "dimensions", rank)
         sides = range(rank), [dim for dim in range(rank) if dim not in reduced]
-        return [AffineMap.projection(rank, dims) for dims in sides for _ in self.inputs]
+        return [ir.AffineMap.projection(rank, dims) for dims in sides for _ in self.inputs]
 
-    def short_operands(self, arguments: list[Value]) -> list[Value]:
+    def short_operands(self, arguments: list[ir.Value]) -> list[ir.Value]:
         return [arguments[-1], *arguments[:-1]]

@@ -2,23 +2,15 @@
 
 from collections.abc import Sequence
 
+from irkit import ir
 from irkit.dialects.regions import YieldLikeOp
-from irkit.ir.affine import AffineMap
-from irkit.ir.core import Block, Effect, Value
-from irkit.ir.interfaces import DestinationStyleOp
-from irkit.ir.operands import Operands
-from irkit.ir.rules import Rules
-from irkit.ir.shapes import shape_of
-from irkit.ir.syntax.parser import Parser
-from irkit.ir.syntax.printer import Printer
-from irkit.ir.types import DYNAMIC, BaseMemRefType, Dim, RankedType, ShapedType, TensorType, Type, commas
 
 
 class YieldOp(YieldLikeOp):
     name = "linalg.yield"
 
 
-def parse_operands(parser: Parser, keyword: str) -> list[Value]:
+def parse_operands(parser: ir.Parser, keyword: str) -> list[ir.Value]:
     """`ins(%a, %b : A, B)`, or nothing."""
     if not parser.take_keyword(keyword):
         return []
@@ -28,20 +20,20 @@ def parse_operands(parser: Parser, keyword: str) -> list[Value]:
     return values
 
 
-def tensor_types(values: Sequence[Value]) -> list[Type]:
-    return [value.type for value in values if isinstance(value.type, TensorType)]
+def tensor_types(values: Sequence[ir.Value]) -> list[ir.Type]:
+    return [value.type for value in values if isinstance(value.type, ir.TensorType)]
 
 
-class LinalgOp(DestinationStyleOp):
+class LinalgOp(ir.DestinationStyleOp):
     result_kinds = None
 
     @property
-    def indexing_maps(self) -> Sequence[AffineMap]:
+    def indexing_maps(self) -> Sequence[ir.AffineMap]:
         """For each operand, which of its elements each point of the loops takes."""
         raise NotImplementedError
 
     @property
-    def body(self) -> Block:
+    def body(self) -> ir.Block:
         """It gets an element of each operand, and yields the new element of each of the `outs`."""
         return self.regions[0].block
 
@@ -56,7 +48,7 @@ class LinalgOp(DestinationStyleOp):
         return range(len(self.operands) - self.segment_sizes[-1], len(self.operands))
 
     @property
-    def inputs(self) -> list[Value]:
+    def inputs(self) -> list[ir.Value]:
         return self.operands[: self.init_numbers.start]
 
     @property
@@ -74,21 +66,21 @@ class LinalgOp(DestinationStyleOp):
     @property
     def rank(self) -> int:
         """That of its last operand."""
-        return len(shape_of(self.operands[-1].type) or ())
+        return len(ir.shape_of(self.operands[-1].type) or ())
 
     @property
-    def effects(self) -> Effect:
-        return Effect.NONE if self.results else Effect.READ | Effect.WRITE
+    def effects(self) -> ir.Effect:
+        return ir.Effect.NONE if self.results else ir.Effect.READ | ir.Effect.WRITE
 
-    def print_operands(self, printer: Printer) -> str:
+    def print_operands(self, printer: ir.Printer) -> str:
         groups = (("ins", self.inputs), ("outs", self.inits))
         return "".join(f" {keyword}({printer.typed(values)})" for keyword, values in groups if values)
 
     def print_results(self) -> str:
-        types = commas(result.type for result in self.results)
+        types = ir.commas(result.type for result in self.results)
         return f" -> ({types})" if len(self.results) > 1 else types and f" -> {types}"
 
-    def verify(self, rules: Rules) -> None:
+    def verify(self, rules: ir.Rules) -> None:
         if len(self.results) != (tensors := len(tensor_types(self.inits))):
             raise self.op_error(
                 f"expected the number of tensor results ({len(self.results)}) to be equal to the number of "
@@ -100,23 +92,23 @@ class LinalgOp(DestinationStyleOp):
                     f"expected type of operand #{number} ('{self.operands[number].type}') to match type of "
                     f"corresponding result ('{result.type}')"
                 )
-        if any(isinstance(value.type, BaseMemRefType if tensors else TensorType) for value in self.operands):
+        if any(isinstance(value.type, ir.BaseMemRefType if tensors else ir.TensorType) for value in self.operands):
             raise self.op_error("expected to have pure tensor or buffer semantics")
         maps = self.indexing_maps
-        if not maps or len(maps) != len(self.operands) or not all(isinstance(map, AffineMap) for map in maps):
+        if not maps or len(maps) != len(self.operands) or not all(isinstance(map, ir.AffineMap) for map in maps):
             raise self.op_error(f"needs an indexing map for each of its {len(self.operands)} operands")
         sizes = self._loop_sizes(maps)
-        if DYNAMIC not in sizes:  # MLIR compares sizes only if the first mention of every loop is static.
+        if ir.DYNAMIC not in sizes:  # MLIR compares sizes only if the first mention of every loop is static.
             self._verify_sizes(maps, sizes)
 
-    def _loop_sizes(self, maps: Sequence[AffineMap]) -> list[Dim]:
-        sizes: dict[int | None, Dim] = {}
+    def _loop_sizes(self, maps: Sequence[ir.AffineMap]) -> list[ir.Dim]:
+        sizes: dict[int | None, ir.Dim] = {}
         for number, (operand, map) in enumerate(zip(self.operands, maps, strict=True)):
-            if isinstance(operand.type, ShapedType) and not isinstance(operand.type, RankedType):
+            if isinstance(operand.type, ir.ShapedType) and not isinstance(operand.type, ir.RankedType):
                 raise self.op_error(f"operand #{number} must be ranked, but got '{operand.type}'")
             if map.symbols or map.dims != maps[0].dims:
                 raise self.op_error(f"indexing map #{number} must have {maps[0].dims} dimensions and no symbols")
-            if len(shape := shape_of(operand.type) or ()) != len(map.results):
+            if len(shape := ir.shape_of(operand.type) or ()) != len(map.results):
                 raise self.op_error(
                     f"expected operand #{number} rank ({len(shape)}) to match the result rank of indexing_map "
                     f"({len(map.results)})"
@@ -126,10 +118,10 @@ class LinalgOp(DestinationStyleOp):
             raise self.op_error(f"has no operand that gives the length of the loop {unknown[0]}")
         return [sizes[loop] for loop in range(maps[0].dims)]
 
-    def _verify_sizes(self, maps: Sequence[AffineMap], sizes: list[Dim]) -> None:
+    def _verify_sizes(self, maps: Sequence[ir.AffineMap], sizes: list[ir.Dim]) -> None:
         for number, (operand, map) in enumerate(zip(self.operands, maps, strict=True)):
-            for dim, (loop, size) in enumerate(zip(map.result_dims, shape_of(operand.type) or (), strict=True)):
-                if size is DYNAMIC or size == 0:
+            for dim, (loop, size) in enumerate(zip(map.result_dims, ir.shape_of(operand.type) or (), strict=True)):
+                if size is ir.DYNAMIC or size == 0:
                     continue
                 if loop is not None and size != sizes[loop]:
                     raise self.op_error(
@@ -148,5 +140,5 @@ class LinalgOp(DestinationStyleOp):
 class InsOutsOp(LinalgOp):
     """A linalg op whose operands have no names of their own."""
 
-    ins = Operands(0, Type)
-    outs = Operands(1, ShapedType)
+    ins = ir.Operands(0, ir.Type)
+    outs = ir.Operands(1, ir.ShapedType)

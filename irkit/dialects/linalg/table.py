@@ -1,9 +1,9 @@
 """The other named ops, a row each. `named.maps_of` reads a formula, and `bodies.build_body` follows a recipe."""
 
+from irkit import ir
 from irkit.dialects.common import define
 from irkit.dialects.linalg.bodies import ARITHMETIC, Recipe
 from irkit.dialects.linalg.named import MatmulOp, TableOp
-from irkit.ir.core import SEGMENTS
 
 CONTRACTIONS = {
     "dot": "k: k, k ->",
@@ -50,10 +50,14 @@ POOLINGS = {  # The second input gives only the shape of the window.
     "nchw": ("nchwjk: nc h+j w+k, jk -> nchw", "sum max"),
     "ndhwc": ("ndhwcijk: n d+i h+j w+k c, ijk -> ndhwc", "sum max min"),
 }
-WINDOWED = ("strides", "dilations", SEGMENTS)
+WINDOWED = ("strides", "dilations", ir.SEGMENTS)
 LONG_NAMES = {"max": "max_signed", "min": "min_signed", "sum": "add"}
 
-for formulas, inherent in ((CONTRACTIONS, (SEGMENTS,)), (WITH_OWN_MAPS, MatmulOp.inherent), (CONVOLUTIONS, WINDOWED)):
+for formulas, inherent in (
+    (CONTRACTIONS, (ir.SEGMENTS,)),
+    (WITH_OWN_MAPS, MatmulOp.inherent),
+    (CONVOLUTIONS, WINDOWED),
+):
     for name, formula in formulas.items():
         define(TableOp, f"linalg.{name}", formula=formula, recipe=MatmulOp.recipe, inherent=inherent)
 

@@ -1,6 +1,7 @@
 """Reading attributes, and the aliases (`#map`, `!t`) that stand for attributes and types."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from irkit.ir.attributes import (
@@ -76,6 +77,13 @@ class AttributeParser(TypeParser):
         if self.at("{"):
             self.bracketed("{", entry)
         return entries
+
+    def attributes(self, inherent: Sequence[str]) -> dict[str, Attribute]:
+        """An op's dictionary. LLVM main writes some entries before it, as `alignment = 64` or `alignment(64)`."""
+        entries: dict[str, Attribute] = {}
+        while not self.at(":") and (name := next(filter(self.take_keyword, inherent), None)):
+            entries[name] = self.integer() if self.take("=") else next(iter(self.bracketed("(", self.attribute)), UNIT)
+        return entries | self.dictionary() if self.at("{") else entries
 
     def symbol(self) -> str:
         self.expect("@")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from irkit.ir.attributes import BARE_NAME
+from irkit.ir.attributes import BARE_NAME, DenseArrayAttr
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
 from irkit.ir.core import OPS, SEGMENTS, Block, Operation, Region, Value
 from irkit.ir.diagnostics import Location, Source
 from irkit.ir.limits import MAX_FILE_BYTES
 from irkit.ir.syntax.attribute_parser import AttributeParser
-from irkit.ir.types import Type
+from irkit.ir.types import DYNAMIC, Type, i64, index
 
 SUFFIX = r"(?:[0-9]+|[A-Za-z_$.-][\w$.-]*)"
 VALUE_NAME = re.compile(f"%{SUFFIX}", re.ASCII)
@@ -95,11 +95,12 @@ class Parser(AttributeParser):
         self.expect(":")
         return self.resolve_all(names, self.types())
 
-    def conversion(self, word: str = "to") -> tuple[Type, Type]:
-        """`: from to to`."""
-        source = self.colon_type()
-        self.keyword(word)
-        return source, self.type()
+    def mixed_list(self, opener: str) -> tuple[DenseArrayAttr, list[Value]]:
+        """`[4, %n]`, as an array with a `?` for each value, and those values."""
+        what = "SSA value or integer"
+        items = self.bracketed(opener, lambda: self.name() if self.at("%") else self.integer(what=what))
+        values = [self.resolve(item, index) for item in items if isinstance(item, Name)]
+        return DenseArrayAttr(i64, tuple(DYNAMIC if isinstance(item, Name) else item for item in items)), values
 
     def new_name(self) -> Name:
         start = self.position

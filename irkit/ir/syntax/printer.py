@@ -1,13 +1,13 @@
 """Writing IR as text, the way `mlir-opt` does."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from irkit.ir.attributes import format_attribute, format_dictionary, quote
+from irkit.ir.attributes import DenseArrayAttr, format_attribute, format_dictionary, quote
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
 from irkit.ir.core import SEGMENTS, Block, Operation, Region, Value
 from irkit.ir.syntax.names import Names
-from irkit.ir.types import FunctionType, commas
+from irkit.ir.types import DYNAMIC, commas
 from irkit.support.collector import no_full_collections
 
 
@@ -25,6 +25,10 @@ class Printer:
 
     def typed(self, values: Iterable[Value]) -> str:
         return f"{self.list(values)} : {commas(value.type for value in values)}"
+
+    def mixed_list(self, array: DenseArrayAttr, values: Iterator[Value]) -> str:
+        """`4, %n`: the array, with the next value for each `?`."""
+        return commas(self.name(next(values)) if number is DYNAMIC else number for number in array.values)
 
     def attributes(self, op: Operation, *shown_elsewhere: str, keyword: str = "") -> str:
         rest = op.attributes and {
@@ -80,14 +84,10 @@ class Printer:
             text += f" ({commas(self.region(region, entry_label=True) for region in regions)})"
         if attributes:
             text += f" {format_dictionary(attributes)}"
-        return f"{text} : {signature(op)}"
+        return f"{text} : {op.signature}"
 
     def _label(self, block: Block) -> str:
         return self.names.blocks[block] + (f"({self.arguments(block)}):" if block.arguments else ":")
-
-
-def signature(op: Operation) -> FunctionType:
-    return FunctionType(tuple(value.type for value in op.operands), tuple(value.type for value in op.results))
 
 
 @no_full_collections()
