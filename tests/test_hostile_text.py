@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from irkit import parse
 from irkit.bugs import BUGS
 from irkit.draw import show, show_graph
-from irkit.draw.graph import to_dot
+from irkit.draw.dot import to_dot
 from irkit.draw.maps import bug_map
 from irkit.widgets import Playground, TypeSets, judge
 

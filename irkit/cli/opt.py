@@ -23,7 +23,7 @@ def compile_piece(source: Source, flags: Flags) -> str:
                 file=sys.stderr,
             )
     if "view-op-graph" in flags.switches:
-        from irkit.draw.graph import to_dot
+        from irkit.draw.dot import to_dot
 
         print(to_dot(module), file=sys.stderr)
     return print_ir(module, generic=generic) + "\n"

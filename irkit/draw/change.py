@@ -1,9 +1,11 @@
 """One change to a program: the graph before, the graph after, and the difference in the text."""
 
 from irkit.draw.diagram import legend
-from irkit.draw.graph import Graph, Node
-from irkit.draw.markup import Rich, row, titled
-from irkit.draw.text import diff
+from irkit.draw.diffs import diff
+from irkit.draw.graph import MAX_BOXES, MAX_WHOLE, Graph
+from irkit.draw.labels import Node
+from irkit.draw.markup import Rich, copyable, folded, row, titled
+from irkit.draw.text import show_place, source_text
 from irkit.ir import Diagnostic
 from irkit.passes import Attempt, Step, Trace
 
@@ -13,17 +15,18 @@ def whole_run(trace: Trace) -> Step:
     return Step(Attempt("", "", "", trace.before.id, "", ""), trace.declined, trace.before, trace.after, trace.rules)
 
 
-def _predecessors(old: Graph, new: Graph, step: Step) -> dict[str, Node]:
+def _predecessors(old: Graph, new: Graph) -> dict[str, Node]:
     """What each box said before. A new op is compared with the erased op of its kind, if there is just one."""
     erased: dict[str, list[Node]] = {}
-    for name in old.nodes.keys() & set(map(str, step.erased)):
-        erased.setdefault(old.nodes[name].op, []).append(old.nodes[name])
+    for name, node in old.nodes.items():
+        if node.op and name not in new.nodes:
+            erased.setdefault(node.op, []).append(node)
     twins = {name: erased[node.op][0] for name, node in new.nodes.items() if len(erased.get(node.op, ())) == 1}
     return twins | old.nodes
 
 
 def _mark_rewired(graph: Graph, other: Graph, mark: str) -> None:
-    """Mark the arrows that only this graph has, into ops that both have."""
+    """Mark the arrows that only this graph has, into boxes that both have."""
     theirs = {arrow[:3] for arrow in other.arrows}
     graph.arrows = [
         arrow._replace(mark=mark) if arrow[:3] not in theirs and arrow.head in other.nodes else arrow
@@ -31,25 +34,43 @@ def _mark_rewired(graph: Graph, other: Graph, mark: str) -> None:
     ]
 
 
-def show_change(step: Step, error: Diagnostic | None = None) -> Rich:
-    """`error` marks the op that it blames."""
+def _marks(step: Step, old: Graph, new: Graph) -> tuple[dict[str, str], dict[str, str]]:
+    """The marks of both graphs, in the order of the program."""
+    touched = {graph.box_of.get(id) for graph in (old, new) for id in (*step.changed, *step.created, *step.erased)}
+    before = {name: "erased" for name, node in old.nodes.items() if node.op and name not in new.nodes}
+    after = {}
+    for name, node in new.nodes.items():
+        if node.op and name not in old.nodes:
+            after[name] = "new"
+        elif name in old.nodes and (name in touched or node != old.nodes[name]):
+            after[name] = "changed"
+    return before, after
+
+
+def show_change(step: Step, error: Diagnostic | None = None, in_full: bool = False) -> Rich:
+    """`error` marks the op that it blames. `in_full` adds that op's line, and the result as plain text."""
     old, new = Graph(step.before), Graph(step.after)
-    before = dict.fromkeys(map(str, step.erased), "erased")
-    after = dict.fromkeys(map(str, step.created), "new") | dict.fromkeys(map(str, step.changed), "changed")
-    after |= {name: "changed" for name, node in new.nodes.items() if old.nodes.get(name, node) != node}
-    if error and error.op_id is not None:
-        after[str(error.op_id)] = "failing"
+    before, after = _marks(step, old, new)
     _mark_rewired(old, new, "erased")
     _mark_rewired(new, old, "new")
-    focus = {*before, *after, *(arrow.tail for arrow in old.arrows if arrow.head in before)}
+    is_large = max(len(old.nodes), len(new.nodes)) > MAX_BOXES
+    focus = [*after, *(arrow.tail for arrow in old.arrows if arrow.head in before)]
+    old_focus, badges, place = [*before, *after], {}, Rich()
+    if error and error.op_id in new.box_of:
+        failing = new.box_of[error.op_id]
+        after[failing] = "failing"
+        focus = old_focus = new.around([failing])
+        if error.location and (in_full or is_large):
+            badges[failing] = f"! line {error.location.line}"
+    if error and (in_full or is_large):
+        place = show_place(error)
+    max_whole = MAX_BOXES if step.attempt.kind else MAX_WHOLE  # One step is seen best from close by.
     graphs = row(
-        titled("Before", old.draw(before, focus)),
-        titled("After", new.draw(after, focus, _predecessors(old, new, step))),
+        titled("Before", old.draw(before, old_focus, max_whole=max_whole)),
+        titled("After", new.draw(after, focus, _predecessors(old, new), badges, max_whole)),
         tight=True,
     )
-    used = [
-        mark for graph, marks in ((old, before), (new, after)) for name, mark in marks.items() if name in graph.nodes
-    ]
-    used += [arrow.mark for arrow in old.arrows + new.arrows]
-    text = diff(step.before, step.after)
-    return Rich(graphs + legend(used) + text.html, text.text)
+    used = [*before.values(), *after.values(), *(arrow.mark for arrow in old.arrows + new.arrows)]
+    result = source_text(step.after)
+    plain = Rich(folded("The result as plain text", copyable(result)) if in_full or is_large else "")
+    return place + Rich(graphs + legend(used)) + diff(step.before, result) + plain

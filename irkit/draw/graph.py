@@ -1,30 +1,21 @@
-"""The def-use graph: a box for each op and argument, and an arrow from each definition to each use of it."""
+"""The def-use graph: a box for each op and argument, an arrow from each definition to each use, a frame a region."""
 
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
-
-import graphviz
+from collections.abc import Iterable, Mapping
 
 from irkit.dialects.arith import ConstantOp
-from irkit.dialects.func import CallOp, FuncOp, ReturnOp
-from irkit.dialects.memref import TransposeOp
-from irkit.dialects.slices import SliceOp
-from irkit.draw.diagram import Arrow, Box, Line, diagram
+from irkit.dialects.func import FuncOp
+from irkit.draw.diagram import Arrow, Box, diagram
+from irkit.draw.labels import Node, clip, describe, lines
 from irkit.draw.markup import Rich, note
-from irkit.draw.text import align, show
-from irkit.ir import Block, ModuleOp, Operation, Printer, Value, commas, parse_unverified
+from irkit.draw.regions import CAPTIONS, carried, is_one_box
+from irkit.draw.text import show
+from irkit.ir import Block, ModuleOp, Operation, Printer, Region, ShapedType, Value, commas, parse_unverified
 
-MAX_BOXES = 14  # More than this cannot be read at a glance, so only a neighbourhood is drawn.
-MAX_ARROWS = 40
-MAX_CHARS = 46
-
-
-class Node(NamedTuple):
-    names: str
-    op: str  # Empty for an argument.
-    detail: str
-    types: str
+MAX_BOXES = 14  # What can be read at a glance, and so the size of a neighbourhood.
+MAX_WHOLE = 40  # A graph of up to this many boxes can be drawn whole.
+MAX_ARROWS = 80
+MAX_NEIGHBOURS = 4  # A value with more, such as a weight that every layer reads, links ops that are far apart.
 
 
 def key(value: Value) -> str:
@@ -40,123 +31,134 @@ def key(value: Value) -> str:
     return str(owner.id)
 
 
-def _detail(op: Operation, printer: Printer) -> str:
-    match op:
-        case ConstantOp():
-            return "" if op.value is None else f"{op.value:g}" if isinstance(op.value, float) else str(op.value)
-        case CallOp():
-            return f"@{op.callee}"
-        case ReturnOp() if isinstance(op.parent, FuncOp):
-            return f"from @{op.parent.sym_name}"
-        case TransposeOp():
-            return str(op.attributes["permutation"].body)
-        case SliceOp():
-            return " ".join(
-                f"[{commas(printer.name(n) if isinstance(n, Value) else n for n in ns)}]" for ns in op.slice
-            )
-    return ""
-
-
 class Graph:
     def __init__(self, module: ModuleOp) -> None:
         self.nodes: dict[str, Node] = {}
         self.arrows: list[Arrow] = []
-        printer = Printer(module, keep_names=True)
-        for op in module.walk():
-            for block in (block for region in op.regions for block in region.blocks):
-                for value in block.arguments:
-                    self.nodes[key(value)] = Node(printer.name(value), "", "", str(value.type))
-                if block.last and not isinstance(op, FuncOp | ModuleOp):
-                    self.arrows.append(Arrow(str(block.last.id), str(op.id), "region"))
-            if not isinstance(op, FuncOp | ModuleOp):
-                # A return shows what its function promises.
-                types = op.parent.type.results if isinstance(op, ReturnOp) and isinstance(op.parent, FuncOp) else ()
-                types += tuple(result.type for result in op.results)
-                self.nodes[str(op.id)] = Node(printer.list(op.results), op.name, _detail(op, printer), commas(types))
-                for number, (operand, name) in enumerate(zip(op.operands, op.operand_names, strict=True)):
-                    self.arrows.append(Arrow(key(operand), str(op.id), name or f"#{number}"))
+        self.frames: dict[str, str] = {}  # For a box in a region, the box that heads the region's frame.
+        self.box_of: dict[int, str] = {}  # By an op's id. An op with no box of its own has that of its parent.
+        self.numbers: set[str] = set()  # The boxes of scalar constants.
+        self._printer = Printer(module, keep_names=True)
+        self._add_op(module, frame=None)
 
-    def around(self, focus: Collection[str]) -> set[str]:
-        """The boxes nearest to `focus`, as many as can be read."""
-        if len(self.nodes) <= MAX_BOXES:
-            return set(self.nodes)
-        neighbours: dict[str, list[str]] = {name: [] for name in self.nodes}
-        for tail, head, *_ in self.arrows:
+    def _add_node(self, name: str, node: Node, frame: str | None) -> None:
+        self.nodes[name] = node
+        if frame:
+            self.frames[name] = frame
+
+    def _add_op(self, op: Operation, frame: str | None) -> None:
+        if isinstance(op, FuncOp | ModuleOp):
+            self._add_region(op.regions[0], frame)
+            return
+        if frame and op.is_terminator and not op.operands:
+            self.box_of[op.id] = frame
+            return
+        name = self.box_of[op.id] = str(op.id)
+        self._add_node(name, describe(op, self._printer), frame)
+        if isinstance(op, ConstantOp) and not isinstance(op.result.type, ShapedType):
+            self.numbers.add(name)
+        self._add_operands(op)
+        if is_one_box(op):
+            self._absorb_body(op)
+        elif len(op.regions) == 1:
+            self._add_region(op.regions[0], name)
+        else:
+            for number, region in enumerate(op.regions):
+                if region.blocks:
+                    caption = CAPTIONS[op.name][number] if op.name in CAPTIONS else f"region {number}"
+                    self._add_node(f"{name}/{number}", Node(detail=caption), name)
+                    self._add_region(region, f"{name}/{number}")
+
+    def _add_region(self, region: Region, frame: str | None) -> None:
+        for block in region.blocks:
+            for value in block.arguments:
+                self._add_node(key(value), Node(self._printer.name(value), types=str(value.type)), frame)
+            for op in block:
+                self._add_op(op, frame)
+
+    def _add_operands(self, op: Operation) -> None:
+        """A loop's first values go straight to its block arguments, and its terminator hands on the next."""
+        name, handed = str(op.id), carried(op)
+        for number, (operand, role) in enumerate(zip(op.operands, op.operand_names, strict=True)):
+            argument, when, points_up = handed.get(number, (None, "", False))
+            if argument is None or op.is_terminator:
+                self.arrows.append(Arrow(key(operand), name, role or f"#{number}"))
+            if argument is not None:
+                tail = name if op.is_terminator else key(operand)
+                self.arrows.append(Arrow(tail, key(argument), when, "carried", points_up))
+
+    def _absorb_body(self, op: Operation) -> None:
+        """One box stands for all of the body, and uses what the body takes from outside."""
+        self.box_of |= {inner.id: str(op.id) for inner in op.walk()}
+        outside = dict.fromkeys(key(use.value) for use in op.captures)
+        self.arrows += [Arrow(name, str(op.id), "body") for name in outside]
+
+    def around(self, focus: Iterable[str], without: Iterable[str] = ()) -> list[str]:
+        """The boxes nearest to the first few in `focus`, as many as can be read, and the nearest first."""
+        left_out = set(without)
+        neighbours: dict[str, list[str]] = {name: [] for name in self.nodes if name not in left_out}
+        for tail, head, *_ in (*self.arrows, *self.frames.items()):
             if tail in neighbours and head in neighbours:
                 neighbours[tail].append(head)
                 neighbours[head].append(tail)
-        queue = deque([name for name in self.nodes if name in focus][: MAX_BOXES // 2] or list(self.nodes)[:MAX_BOXES])
-        near: set[str] = set()
+        seeds = [name for name in dict.fromkeys(focus) if name in neighbours][: MAX_BOXES // 2]
+        queue, near = deque(seeds or list(neighbours)[:MAX_BOXES]), dict[str, None]()
         while queue and len(near) < MAX_BOXES:
             if (name := queue.popleft()) not in near:
-                near.add(name)
-                queue += neighbours[name][:4]
-        return near
+                near[name] = None
+                if len(near) == 1 or len(neighbours[name]) <= MAX_NEIGHBOURS:
+                    queue += neighbours[name][:MAX_NEIGHBOURS]
+        return list(near)
+
+    def _with_frames(self, names: Iterable[str]) -> set[str]:
+        shown = set(names)
+        while heads := {self.frames[name] for name in shown if name in self.frames} - shown:
+            shown |= heads
+        return shown
 
     def draw(
         self,
         marks: Mapping[str, str],
-        focus: Collection[str] = (),
+        focus: Iterable[str] = (),
         was: Mapping[str, Node] | None = None,
         badges: Mapping[str, str] | None = None,
+        max_whole: int = MAX_WHOLE,
     ) -> str:
         """`marks` gives a box its style. `was` gives what a box said before, so that the change can stand out."""
-        shown, was, badges = self.around({*focus, *marks}), was or {}, badges or {}
-        boxes = [
-            Box(name, list(_lines(node, was.get(name, node))), marks.get(name, ""), badges.get(name, ""), not node.op)
-            for name, node in self.nodes.items()
-            if name in shown
-        ]
+        was, badges = was or {}, badges or {}
+        inlined = self._numbers_to_inline(marks)
+        shown = self.nodes.keys() - inlined
+        if is_part := len(shown) > max_whole:
+            shown = self._with_frames(self.around([*focus, *marks], without=inlined))
+        constants: dict[str, dict[str, None]] = {name: {} for name in shown}
+        for tail, head, *_ in self.arrows:
+            if tail in inlined and head in shown:
+                constants[head][f"{self.nodes[tail].names} = {self.nodes[tail].detail}"] = None
+        boxes = []
+        for name, node in self.nodes.items():
+            if name in shown:
+                text = list(lines(node, was.get(name, node)))
+                text += [[(clip(commas(constants[name])), "small")]] if constants[name] else []
+                mark = marks.get(name, "" if node.names or node.op else "caption")
+                boxes.append(Box(name, text, mark, badges.get(name, ""), not node.op, self.frames.get(name)))
         arrows = [arrow for arrow in self.arrows if arrow.tail in shown and arrow.head in shown]
-        description = "Def-use graph. " + "; ".join(
-            " ".join([*box.texts, box.badge or box.mark]).strip() for box in boxes
-        )
-        picture = diagram(boxes, arrows[:MAX_ARROWS], description)
-        if len(shown) < len(self.nodes) or len(arrows) > MAX_ARROWS:
+        said = (" ".join([*box.texts, box.badge or marks.get(box.key, "")]).strip() for box in boxes)
+        picture = diagram(boxes, arrows[:MAX_ARROWS], f"Def-use graph. {'; '.join(said)}")
+        if is_part:
             picture += note(f"Part of the graph: {len(shown)} of {len(self.nodes)} boxes.")
+        if len(arrows) > MAX_ARROWS:
+            picture += note(f"Only {MAX_ARROWS} of {len(arrows)} arrows are drawn.")
         return picture
 
-
-def _clip(text: str) -> str:
-    return text if len(text) <= MAX_CHARS else text[: MAX_CHARS - 1] + "\N{HORIZONTAL ELLIPSIS}"
-
-
-def _wrap(types: str) -> list[str]:
-    """A long memref type breaks before its layout."""
-    head, comma, layout = types.partition(", ")
-    return [_clip(head + ","), _clip(layout)] if comma and len(types) > 34 else [_clip(types)]
-
-
-def _lines(node: Node, old: Node) -> Iterator[Line]:
-    def marked(text: str, before: str, kind: str) -> Line:
-        return [(now, kind if now == was else "hot") for was, now in align(before, text)]
-
-    title: Line = [(_clip(node.names), "name"), (" = " if node.names and node.op else "", ""), (_clip(node.op), "op")]
-    detail = marked(_clip(node.detail), _clip(old.detail), "")
-    if node.detail and len(node.names + node.op + node.detail) > 28:
-        yield from (title, detail)
-    else:
-        yield [*title, (" " if node.detail else "", ""), *detail]
-    before = _wrap(old.types)
-    for number, line in enumerate(_wrap(node.types) if node.types else []):
-        yield marked(line, before[number] if number < len(before) else "", "type")
+    def _numbers_to_inline(self, marks: Mapping[str, str]) -> set[str]:
+        """In a large graph a constant is written in the boxes that use it: its arrows would cross everything."""
+        if len(self.nodes) <= MAX_BOXES:
+            return set()
+        return {arrow.tail for arrow in self.arrows} & self.numbers - marks.keys()
 
 
 def show_graph(program: ModuleOp | str) -> Rich:
     """A program as text and as its def-use graph."""
     text = show(program)
     graph = Graph(parse_unverified(program) if isinstance(program, str) else program)
-    return Rich(f'<div class="beside">{text.html}{graph.draw({})}</div>', text.text)
-
-
-def to_dot(module: ModuleOp) -> str:
-    """The whole graph, for Graphviz's own tools."""
-    graph, dot = Graph(module), graphviz.Digraph(node_attr={"shape": "box"})
-    names = {name: f"n{number}" for number, name in enumerate(graph.nodes)}
-    for name, node in graph.nodes.items():
-        title = " = ".join(filter(None, (node.names, f"{node.op} {node.detail}".strip())))
-        lines = (graphviz.escape(line.replace("&", "&amp;")) for line in (title, node.types) if line)
-        dot.node(names[name], graphviz.nohtml("\\n".join(lines)))
-    for arrow in graph.arrows:
-        dot.edge(names[arrow.tail], names[arrow.head], arrow.label)
-    return str(dot.source)
+    return Rich(f'<div class="beside">{text.html}<div>{graph.draw({})}</div></div>', text.text)

@@ -1,12 +1,18 @@
 """The pieces of HTML that every picture is built from. Text goes in through `escape` or `prose`, and stays text."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape as escape
 from importlib.resources import files
 
 STYLE = f"<style>{files('irkit.draw').joinpath('style.css').read_text(encoding='utf-8')}</style>"
 SHAPED_TYPE = r"\b(?:tensor|memref)<[^<>]*(?:<[^<>]*>[^<>]*)?>"
+# JupyterLab takes a key on any control as a command: `x` cuts the cell. Only save, run and Escape may reach it.
+KEEP_KEYS = (
+    "const key = event.key, command = event.ctrlKey || event.metaKey;"
+    "if (!(key == 'Escape' || command && key == 's' || event.shiftKey && key == 'Enter')) event.stopPropagation()"
+)
 SIGNS = {"good": "\N{CHECK MARK} ", "bad": "\N{BALLOT X} "}
 
 
@@ -16,10 +22,14 @@ def prose(text: str) -> str:
     return "".join(f"<code>{escape(part)}</code>" if n % 3 else escape(part) for n, part in enumerate(parts) if part)
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def frame(body: str) -> str:
     """The last two classes keep MathJax away from a `$`. A byte that was not UTF-8 cannot be sent, and becomes `?`."""
     body = body.encode(errors="replace").decode()
-    return f'<div class="irkit tex2jax_ignore mathjax_ignore">{body}</div>'
+    return f'<div class="irkit tex2jax_ignore mathjax_ignore" onkeydown="{KEEP_KEYS}">{body}</div>'
 
 
 def row(*cells: str, tight: bool = False) -> str:
@@ -34,6 +44,17 @@ def titled(title: str, body: str) -> str:
 
 def note(text: str) -> str:
     return f'<p class="note">{prose(text)}</p>'
+
+
+def copyable(text: str) -> str:
+    """One click selects it all."""
+    return f'<pre class="copyable">{escape(text)}</pre>'
+
+
+def columns(texts: Mapping[str, str]) -> "Rich":
+    """Plain texts side by side, each under its title."""
+    html = row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in texts.items()))
+    return Rich(html, "\n".join(f"{title}:\n{text}" for title, text in texts.items()))
 
 
 def folded(summary: str, body: str) -> str:

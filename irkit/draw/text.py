@@ -1,7 +1,7 @@
-"""IR as highlighted text, and the difference between two versions of it."""
+"""IR as highlighted text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import groupby, takewhile
@@ -9,8 +9,9 @@ from operator import eq
 
 from irkit.draw.markup import SHAPED_TYPE, Rich, escape
 from irkit.ir import Diagnostic, ModuleOp, print_ir
+from irkit.ir.diagnostics import EXCERPT_WIDTH
 
-MAX_LINES = 80
+MAX_LINES = 60
 MAX_MARKED_WORDS = 400  # Comparing two lines word by word takes quadratic time.
 SYNTAX = re.compile(
     r'(?P<comment>//.*)|(?P<string>"[^"]*")|(?P<name>[%@][\w.$#-]+)|(?P<op>\b(?:[a-z_]+\.[a-z_.]+|return|call)\b)'
@@ -66,62 +67,30 @@ def highlight(line: str, marked: Sequence[range] = ()) -> str:
     return "".join(parts) + piece(end, len(line))
 
 
-def listing(lines: list[tuple[str, str]]) -> str:
-    """Lines of HTML, each with its class."""
-    if len(lines) > MAX_LINES:
-        lines = [*lines[:MAX_LINES], ("comment", f"... and {len(lines) - MAX_LINES} more lines")]
-    body = "".join(f'<span class="line {kind}">{line}\n</span>' for kind, line in lines)
-    return f'<pre class="listing">{body}</pre>'
+def line_html(html: str, kind: str = "") -> str:
+    return f'<span class="line {kind}">{html}\n</span>'
+
+
+def listing(lines: Sequence[str]) -> str:
+    """Lines of HTML. Many of them scroll in a box, so that what follows stays within reach."""
+    return f'<pre class="{"listing long" if len(lines) > MAX_LINES else "listing"}">{"".join(lines)}</pre>'
 
 
 def show(program: ModuleOp | str) -> Rich:
     """A program, highlighted."""
     text = source_text(program)
-    return Rich(listing([("", highlight(line)) for line in text.split("\n")]), text)
+    return Rich(listing([line_html(highlight(line)) for line in text.split("\n")]), text)
 
 
-def show_place(error: Diagnostic) -> str:
-    """The lines around an error, numbered, with a caret under the place."""
+def show_place(error: Diagnostic) -> Rich:
+    """The line of an error and the two above it, numbered, with the place marked."""
     if (place := error.location) is None:
-        return ""
+        return Rich()
     row = place.line - place.source.first_line
     above = enumerate(place.source.lines[max(0, row - 2) : row], place.line - min(2, row))
     line, caret = place.excerpt.split("\n")
-    lines = [("", f"{number:4}  {highlight(text[:240])}") for number, text in above]
-    return listing(
-        [*lines, ("failing", f"{place.line:4}  {highlight(line + ' ', [range(len(caret) - 1, len(caret))])}")]
+    lines = [line_html(f"{number:4}  {highlight(text[:EXCERPT_WIDTH])}") for number, text in above]
+    marked = highlight(line + " ", [range(len(caret) - 1, len(caret))])
+    return Rich(
+        listing([*lines, line_html(f"{place.line:4}  {marked}", "failing")]), f"Line {place.line}: {line.strip()}"
     )
-
-
-def _changed_lines(sign: str, lines: list[str], others: list[str]) -> Iterator[tuple[str, str, str]]:
-    twins = {_topic(line): line for line in others}
-    for line in lines:
-        twin, start, marked = twins.get(_topic(line), line), 0, []
-        for old, new in align(twin, line) if sign == "+" else align(line, twin):
-            end = start + len(new if sign == "+" else old)
-            if old != new:
-                marked.append(range(start, end))
-            start = end
-        yield "new" if sign == "+" else "erased", f"{sign} {line}", f"{sign} {highlight(line, marked)}"
-
-
-def _topic(line: str) -> str:
-    """The same in two versions of one line: the name of its result, its function or its op."""
-    return line.partition("(")[0] if "func.func" in line else line.lstrip().partition(" ")[0]
-
-
-def diff(before: ModuleOp | str, after: ModuleOp | str) -> Rich:
-    """The lines that went (-) and came (+), with a little of what stayed."""
-    old, new = source_text(before).split("\n"), source_text(after).split("\n")
-    lines: list[tuple[str, str, str]] = []
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(n=3):
-        if lines:
-            lines.append(("comment", "  ...", "  ..."))
-        for tag, a, b, c, d in group:
-            if tag == "equal":
-                lines += [("", f"  {line}", f"  {highlight(line)}") for line in old[a:b]]
-            else:
-                lines += [*_changed_lines("-", old[a:b], new[c:d]), *_changed_lines("+", new[c:d], old[a:b])]
-    if not lines:
-        return show(before)
-    return Rich(listing([(kind, html) for kind, _, html in lines]), "\n".join(text for _, text, _ in lines))

@@ -57,7 +57,7 @@ class Panel(w.VBox):  # type: ignore[misc]
                 "The verifier refuses that." if isinstance(error, VerificationError) else "irkit cannot read that."
             )
             place = f"Line {error.location.line}: " if error.location else ""
-            self.shown = banner("warn", headline, quoted=place + error.message) + Rich(show_place(error))
+            self.shown = banner("warn", headline, quoted=place + error.message) + Rich(show_place(error).html)
         except KeyboardInterrupt:
             self.shown = banner("warn", "Interrupted.", "Move a control to go on.")
         except Exception as error:

@@ -43,7 +43,7 @@ USUAL = """
 import io, graphviz, numpy as np, matplotlib.pyplot as plt
 from ipywidgets import IntSlider, interact
 from irkit.draw import diff
-from irkit.draw.graph import to_dot
+from irkit.draw.dot import to_dot
 from irkit.draw.verdict import show_verdict
 
 @interact(m=IntSlider(1, 1, 8).add_class("dragged"), n=IntSlider(1, 1, 8).add_class("dragged"))
