@@ -6,6 +6,7 @@ from lab_browser import CHROMIUM, NO_CHROMIUM, chromium, jupyterlab
 from nbval.plugin import IPyNbFile
 
 from irkit.widgets.panel import Panel
+from irkit.widgets.typed import Typed
 
 
 def pytest_collectstart(collector):
@@ -17,6 +18,7 @@ def pytest_collectstart(collector):
 @pytest.fixture(autouse=True)
 def raise_widget_errors(monkeypatch):
     monkeypatch.setattr(Panel, "raise_errors", True)
+    monkeypatch.setattr(Typed, "_latest", {})  # No test's boxes inherit another's texts.
 
 
 # Playwright holds the thread's event loop while it runs, so it lives no longer than a module.

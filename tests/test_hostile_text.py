@@ -53,4 +53,4 @@ def test_hostile_text_stays_text_in_dot():
 def test_hostile_text_stays_text_in_a_map():
     types = ['tensor<2xf32, "$\\\\nonsense{$">']
     plot = bug_map(BUGS["ranked-return"], ("source", types), ("result", types), label=lambda _: "$\\nonsense{$")
-    assert plot._repr_png_().startswith(b"\x89PNG")  # Read as mathtext, it would raise.
+    assert_only_text(plot._repr_html_(), "$\\nonsense{$")  # Read as mathtext, it would raise.

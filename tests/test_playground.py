@@ -1,10 +1,12 @@
 """The playground, and what is drawn of programs that come from anywhere."""
 
+import re
 import shlex
-from datetime import UTC, datetime
 
 import pytest
 from bs4 import BeautifulSoup
+from long_programs import stores_then_transpose
+from panels import controls, press, upload
 
 from irkit.bugs import BUGS
 from irkit.cli.opt import main as irkit_opt
@@ -12,13 +14,9 @@ from irkit.draw.graph import MAX_BOXES
 from irkit.ir import print_ir
 from irkit.judge.generator import generate
 from irkit.widgets import Playground
+from irkit.widgets.flags import MENU
 
 REDS = BUGS["wrong-unit-dim"].example
-
-
-def upload(playground, data):
-    file = {"name": "mine.mlir", "type": "", "size": len(data), "last_modified": datetime.now(UTC)}
-    playground.upload.set_trait("value", ({**file, "content": memoryview(data)},))
 
 
 def test_the_command_does_what_the_panel_shows(tmp_path, monkeypatch, capsys):
@@ -81,3 +79,79 @@ def test_every_step_of_a_generated_program_can_be_drawn(seed):
     for step in range(1, len(playground.trace) + 1):
         playground.steps.slider.value = step
         assert f"Step {step} of" in repr(playground)
+
+
+def test_the_typed_text_comes_back_after_two_files():
+    playground = Playground(REDS)
+    playground.program.value = "func.func private @typed()"
+    upload(playground, b"func.func private @first()")
+    upload(playground, b"func.func private @second()")
+    press(playground, "Bring back my text")
+    assert "@typed" in repr(playground)
+
+
+@pytest.mark.parametrize("data", ["[[1,2],[3]]", "None", "9" * 23, "'text'", "[1, 2], 3", "{1: 2}", "1j"])
+def test_bad_data_is_explained(data):
+    playground = Playground("func.func @same(%x: i32) -> i32 { return %x : i32 }")
+    playground.run.value, playground.data.value = True, data
+    assert re.search(r"Before the passes:\n.*(argument|%x)", repr(playground))
+
+
+FUNCTIONS = """
+func.func @fill(%row: memref<2xf32>, %x: f32) {
+  linalg.fill ins(%x : f32) outs(%row : memref<2xf32>)
+  return
+}
+func.func @same(%x: i32) -> i32 {
+  return %x : i32
+}"""
+
+
+def test_any_function_can_be_run_and_what_it_writes_is_shown():
+    playground = Playground(FUNCTIONS)
+    playground.run.value = True
+    assert "Arguments of @same" in repr(playground)
+    playground.running.function.value, playground.data.value = "@fill", "[1, 2], 7"
+    assert "Arguments of @fill" in repr(playground)
+    assert repr(playground).count("It returns nothing.\n%row then holds\n[7, 7]") == 2
+
+
+@pytest.mark.parametrize("name", BUGS)
+def test_each_bug_can_be_shown_from_the_menu_and_its_command_pasted_back(name):
+    playground = Playground(BUGS[name].example, "")
+    playground.bugs[name].value = True
+    verdicts = []
+    for flag in MENU.values():
+        playground.flags.value = ""
+        playground.add_pass.value = flag
+        verdicts.append("refuses" in repr(playground) or "breaks law" in repr(playground))
+        if flag.partition("=")[0] not in " ".join(BUGS[name].flags):
+            assert verdicts[-1] or "needs other passes" in repr(playground)
+    assert any(verdicts)
+    if BUGS[name].flags:
+        playground.flags.value = " ".join(BUGS[name].flags)
+        shown, command = repr(playground), playground.command
+        playground.bugs[name].value = False
+        for pasted in (command, command.partition("input.mlir")[2]):
+            playground.flags.value = pasted
+            assert repr(playground) == shown and "breaks law" in shown
+
+
+@pytest.mark.parametrize("start", ["canonicalize", "--canonicalize", "builtin.module(func.func(canonicalize))"])
+def test_a_pass_can_be_added_to_any_spelling(start, tmp_path, monkeypatch):
+    playground = Playground(REDS, start)
+    playground.add_pass.index = len(MENU)
+    assert [stage.name for stage in playground.trace.stages] == ["canonicalize", "one-shot-bufferize"]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "input.mlir").write_text(REDS)
+    assert irkit_opt(shlex.split(playground.command)[1:]) == 0
+
+
+def test_one_button_goes_to_the_first_step_that_breaks():
+    playground = Playground(stores_then_transpose(150))
+    assert playground.steps.broken not in controls(playground)
+    playground.bugs["transpose-cast"].value = True
+    press(playground, "First step that breaks")
+    step = playground.steps.step
+    assert playground.trace[step].error and not playground.trace[step - 1].error
+    assert "`fold_cast_into_transpose` on `%flipped" in repr(playground)

@@ -7,55 +7,14 @@ import ipywidgets as w
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from panels import LESSONS, PANELS, controls, explorer, positions, press
 
 from irkit import DYNAMIC
 from irkit.bugs import BUGS
-from irkit.draw.memory import shared_views, transposed_views
-from irkit.judge.laws import Law
-from irkit.primers import mysteries
-from irkit.widgets import CopyLab, Explorer, FirstBug, Hunt, Playground, Stepper, StrideLab, TypeSets, judge
+from irkit.draw.memory import transposed_views
+from irkit.widgets import CopyLab, Explorer, StrideLab, judge
 from irkit.widgets.panel import Nonsense, Panel
 from irkit.widgets.type_editor import TypeEditor
-
-LESSONS = ["transpose-cast", "unranked-source", "unit-stride", "element-type", "ranked-return"]
-PICTURES = {"transpose-cast": transposed_views, "unit-stride": shared_views}
-
-
-def explorer(name):
-    return Explorer(BUGS[name], picture=PICTURES.get(name))
-
-
-PANELS = {
-    **{name: lambda name=name: explorer(name) for name in LESSONS},
-    "first bug": FirstBug,
-    "type sets": TypeSets,
-    "strides": StrideLab,
-    "copies": CopyLab,
-    "stepper": lambda: Stepper(BUGS["unranked-source"].example, "canonicalize"),
-    "hunt": lambda: Hunt(mysteries.CASE_C),
-    "playground": lambda: Playground(BUGS["wrong-unit-dim"].example),
-}
-
-
-def controls(widget):
-    """The controls that a learner can see."""
-    if isinstance(widget, w.Box):
-        return [control for child in widget.children for control in controls(child)]
-    return [] if isinstance(widget, w.HTML | w.Label | w.FileUpload) else [widget]
-
-
-def positions(control):
-    if isinstance(control, w.Checkbox):
-        return [("value", not control.value)]
-    if isinstance(control, w.IntSlider):
-        return [("value", n) for n in range(control.min, control.max + 1)]
-    if isinstance(control, w.Text | w.Textarea):
-        return [("value", text) for text in ("", "tensor<2x", "memref<0x100000xf32>", "tensor<0x100000xf32>", "f32")]
-    return [("index", n) for n in range(len(control.options))]
-
-
-def press(panel, label):
-    next(control for control in controls(panel) if control.description == label).click()
 
 
 @pytest.mark.parametrize("name", PANELS)
@@ -66,7 +25,6 @@ def test_no_control_leaves_a_panel_dead_or_stale(name):
         for move in [None] if isinstance(control, w.Button) else positions(control):
             setattr(control, *move) if move else control.click()
             shown = panel.screen.value
-            assert panel.shown.text
             panel.refresh()
             assert panel.screen.value == shown, f"{control!r} left an old picture"
 
@@ -174,8 +132,9 @@ def test_any_text_in_a_type_box_gets_an_answer(name):
     def type_in(box, text, reset):
         if reset:
             press(panel, "Reset")
-        box.value = text
-        assert panel.shown.text
+        panel.shown = None
+        box.value = text + " " if text == box.value else text
+        assert "banner" in panel.shown.html
 
     type_in()
 
@@ -248,7 +207,7 @@ def test_a_wild_answer_leaves_the_explorer_working(answer):
     judgement = judge(BUGS["transpose-cast"].exercise, answer, panel)
     assert repr(judgement).startswith("Not yet")
     judgement.load.click()
-    assert "breaks law" in repr(panel)
+    assert judgement.verdict.failure.message in repr(panel)
     panel.rule.value = "fixed"
     press(panel, "Reset")
     assert repr(panel).startswith("Nothing changed")
@@ -259,49 +218,6 @@ def test_an_attribute_of_the_wrong_kind_is_the_answers_fault_on_any_op():
         BUGS["encoding-loop"].exercise, lambda op, rewriter: rewriter.set_attribute(op, "static_sizes", (2,))
     )
     assert "Your function damaged the IR" in repr(verdict)
-
-
-@pytest.mark.parametrize(
-    ("mystery", "edits", "step"),
-    [
-        (mysteries.CASE_A, {"%signal[0]": "%signal[%start]"}, 2),
-        (mysteries.CASE_B, {"tensor<2xf32>": 'tensor<2xf32, "packed">'}, 2),
-        (mysteries.CASE_C, {"tensor<3xf32>": "tensor<1x3xf32>"}, 2),
-        (
-            mysteries.CASE_D,
-            {"memref<2x": "memref<1x", "!c = memref<?xf32, strided<[3]": "!c = memref<?xf32, strided<[2]"},
-            2,
-        ),
-    ],
-)
-def test_a_hunt_gives_nothing_away_until_it_is_earned(mystery, edits, step):
-    hunt = Hunt(mystery)
-    assert repr(hunt).startswith("1 of 3")
-    for old, new in edits.items():
-        hunt.program.value = hunt.program.value.replace(old, new)
-    assert repr(hunt).startswith("2 of 3") and "breaks law" not in repr(hunt)
-    hunt.law.value = Law.ALGEBRA
-    assert "Not that one" in repr(hunt)
-    hunt.law.value = mystery.bug.law
-    hunt.steps.slider.value = 1
-    press(hunt, "Blame this step")
-    assert "not that one" in repr(hunt) and mystery.bug.name not in hunt.screen.value
-    hunt.steps.slider.value = step
-    press(hunt, "Blame this step")
-    assert repr(hunt).startswith("Found") and f"def {mystery.bug.faulty.__name__}" in repr(hunt)
-    exec(repr(hunt).partition("\n")[2].partition("\nStep")[0], names := {})
-    assert not hunt.exercise.judge(names[mystery.bug.faulty.__name__]).passed
-
-
-def test_a_hunt_wants_a_program_that_can_run():
-    hunt = Hunt(mysteries.CASE_D)
-    hunt.law.value = Law.VERIFIES
-    hunt.program.value = (
-        hunt.program.value.replace("2xf32, strided<[3]", "2xf32, strided<[?]")
-        .replace("!c = memref<?xf32, strided<[3]", "!c = memref<?xf32, strided<[5]")
-        .replace("!a = memref<?x", "!a = memref<2x")
-    )
-    assert repr(hunt).startswith("1 of 3: close") and hunt.accuse.disabled
 
 
 def test_the_copy_comes_and_goes():

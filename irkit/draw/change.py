@@ -1,5 +1,9 @@
 """One change to a program: the graph before, the graph after, and the difference in the text."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from irkit.draw.diagram import legend
 from irkit.draw.diffs import diff
 from irkit.draw.graph import MAX_BOXES, MAX_WHOLE, Graph
@@ -9,10 +13,13 @@ from irkit.draw.text import show_place, source_text
 from irkit.ir import Diagnostic
 from irkit.passes import Attempt, Step, Trace
 
+if TYPE_CHECKING:
+    from irkit.real.trace import RealTrace
 
-def whole_run(trace: Trace) -> Step:
+
+def whole_run(trace: Trace | RealTrace) -> Step:
     """All the steps of a trace as one."""
-    return Step(Attempt("", "", "", trace.before.id, "", ""), trace.declined, trace.before, trace.after, trace.rules)
+    return Step(Attempt("", "", "", trace.before.id, "", ""), [], trace.before, trace.after, trace.rules)
 
 
 def _predecessors(old: Graph, new: Graph) -> dict[str, Node]:

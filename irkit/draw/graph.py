@@ -5,12 +5,24 @@ from collections.abc import Iterable, Mapping
 
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.func import FuncOp
+from irkit.dialects.linalg import LinalgOp
 from irkit.draw.diagram import Arrow, Box, diagram
 from irkit.draw.labels import Node, clip, describe, lines
 from irkit.draw.markup import Rich, note
-from irkit.draw.regions import CAPTIONS, carried, is_one_box
+from irkit.draw.regions import CAPTIONS, carried
 from irkit.draw.text import show
-from irkit.ir import Block, ModuleOp, Operation, Printer, Region, ShapedType, Value, commas, parse_unverified
+from irkit.ir import (
+    Block,
+    ModuleOp,
+    Operation,
+    Printer,
+    Region,
+    ShapedType,
+    Value,
+    VerificationError,
+    commas,
+    parse_unverified,
+)
 
 MAX_BOXES = 14  # What can be read at a glance, and so the size of a neighbourhood.
 MAX_WHOLE = 40  # A graph of up to this many boxes can be drawn whole.
@@ -29,6 +41,16 @@ def key(value: Value) -> str:
         )
         return f"{place}.{owner.arguments.index(value) if value in owner.arguments else '?'}"
     return str(owner.id)
+
+
+def _roles(op: Operation) -> list[str]:
+    """What each operand is to the op, or where that says nothing, its place."""
+    try:
+        names = dict(enumerate(op.operand_names))
+    except VerificationError:  # A broken op is drawn too.
+        names = {}
+    roles = [names.get(number) or "operand" for number in range(len(op.operands))]
+    return [role if role != "operand" else f"#{number}" if roles[1:] else "" for number, role in enumerate(roles)]
 
 
 class Graph:
@@ -50,7 +72,7 @@ class Graph:
         if isinstance(op, FuncOp | ModuleOp):
             self._add_region(op.regions[0], frame)
             return
-        if frame and op.is_terminator and not op.operands:
+        if frame and op.is_terminator and not op.operands and not op.regions:
             self.box_of[op.id] = frame
             return
         name = self.box_of[op.id] = str(op.id)
@@ -58,7 +80,9 @@ class Graph:
         if isinstance(op, ConstantOp) and not isinstance(op.result.type, ShapedType):
             self.numbers.add(name)
         self._add_operands(op)
-        if is_one_box(op):
+        if not op.regions:
+            return
+        if isinstance(op, LinalgOp):
             self._absorb_body(op)
         elif len(op.regions) == 1:
             self._add_region(op.regions[0], name)
@@ -79,10 +103,10 @@ class Graph:
     def _add_operands(self, op: Operation) -> None:
         """A loop's first values go straight to its block arguments, and its terminator hands on the next."""
         name, handed = str(op.id), carried(op)
-        for number, (operand, role) in enumerate(zip(op.operands, op.operand_names, strict=True)):
+        for number, (operand, role) in enumerate(zip(op.operands, _roles(op), strict=False)):
             argument, when, points_up = handed.get(number, (None, "", False))
             if argument is None or op.is_terminator:
-                self.arrows.append(Arrow(key(operand), name, role or f"#{number}"))
+                self.arrows.append(Arrow(key(operand), name, role))
             if argument is not None:
                 tail = name if op.is_terminator else key(operand)
                 self.arrows.append(Arrow(tail, key(argument), when, "carried", points_up))

@@ -1,14 +1,16 @@
 """Tensor types as sets: which contains which, and which run-time shapes two of them share."""
 
+from collections.abc import Iterable, Mapping
 from itertools import product
 
 from irkit.draw.diagram import Arrow, Box, diagram
 from irkit.draw.markup import Rich, svg
-from irkit.ir import DYNAMIC, Shape, implies, join_shapes, shapes_overlap
+from irkit.ir import DYNAMIC, Shape, ShapedType, implies, join_shapes, shape_of, shapes_overlap
 
 MAX_FULL_RANK = 3  # Above it, the types between two landmarks are too many to draw.
 SIZES = range(1, 9)
 CELL = 27
+Parts = tuple[list[Box], list[Arrow]]
 
 
 def spell(shape: Shape | None) -> str:
@@ -28,16 +30,29 @@ def _above(shape: Shape | None) -> list[Shape | None]:
     return list(product(*((DYNAMIC, size) for size in shape)))
 
 
-def show_lattice(a: Shape | None, b: Shape | None) -> Rich:
-    """The types that contain `a` or `b`, and their join. Each arrow asserts one more fact."""
-    marks = {join_shapes(a, b): ("both", "join")} if shapes_overlap(a, b) else {}
-    marks |= {a: ("both", "a, b")} if a == b else {a: ("first", "a"), b: ("second", "b")}
-    shapes = list(dict.fromkeys([None, *_above(a), *_above(b), *marks]))
+def _lattice(marks: Mapping[Shape | None, tuple[str, str]], ends: Iterable[Shape | None], suffix: str = "") -> Parts:
+    """The marked shapes, each with its style and badge, and all that contain one of `ends`."""
+    shapes = list(dict.fromkeys([None, *(shape for end in ends for shape in _above(end)), *marks]))
+    names = {shape: spell(shape) + suffix for shape in shapes}
     below = [(x, y) for x in shapes for y in shapes if x != y and contains(x, y)]
     direct = [(x, y) for x, y in below if not any((x, z) in below and (z, y) in below for z in shapes)]
-    boxes = [Box(spell(shape), [[(spell(shape)[:40].center(5), "")]], *marks.get(shape, ("", ""))) for shape in shapes]
-    text = "; ".join(f"{spell(x)} contains {spell(y)}" for x, y in direct)
-    return Rich(diagram(boxes, [Arrow(spell(x), spell(y)) for x, y in direct], text), text)
+    boxes = [Box(name, [[(name[:40].center(5), "")]], *marks.get(shape, ("", ""))) for shape, name in names.items()]
+    return boxes, [Arrow(names[x], names[y]) for x, y in direct]
+
+
+def show_lattice(first: ShapedType, second: ShapedType) -> Rich:
+    """The types that contain either, and their join. Each arrow asserts one more fact."""
+    a, b = shape_of(first), shape_of(second)
+    if first.element_type == second.element_type:
+        marks = {join_shapes(a, b): ("both", "join")} if shapes_overlap(a, b) else {}
+        marks |= {a: ("both", "a, b")} if a == b else {a: ("first", "a"), b: ("second", "b")}
+        boxes, arrows = _lattice(marks, [a, b])
+    else:  # Each element type has a lattice of its own.
+        boxes, arrows = _lattice({a: ("first", "a")}, [a], f" of {first.element_type}")
+        other_boxes, other_arrows = _lattice({b: ("second", "b")}, [b], f" of {second.element_type}")
+        boxes, arrows = boxes + other_boxes, arrows + other_arrows
+    text = "; ".join(f"{arrow.tail} contains {arrow.head}" for arrow in arrows)
+    return Rich(diagram(boxes, arrows, text), text)
 
 
 def show_shared_shapes(a: Shape | None, b: Shape | None) -> Rich:

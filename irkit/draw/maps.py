@@ -1,18 +1,21 @@
 """Maps of where a bug bites. Every cell is found by running the rules on one program."""
 
-import io
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch, Rectangle
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from irkit.bugs import Bug
 from irkit.dialects.layouts import are_cast_compatible
-from irkit.ir import DEFAULT_RULES, MemRefType, ModuleOp, Rules, parse_type, parse_unverified, print_ir, verifies
-from irkit.judge.compare import check_passes
+from irkit.draw.markup import Rich, escape, row, titled
+from irkit.ir import DEFAULT_RULES, Diagnostic, MemRefType, ModuleOp, Rules, parse, parse_type, print_ir
+from irkit.passes import run_passes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Kind(NamedTuple):
@@ -20,7 +23,7 @@ class Kind(NamedTuple):
 
     meaning: str
     sign: str
-    colour: str
+    tone: str  # A class of the style sheet.
 
 
 class Cell(NamedTuple):
@@ -28,13 +31,29 @@ class Cell(NamedTuple):
     text: str = ""  # Shown in place of the sign.
 
 
-ILLEGAL = Kind("illegal to begin with", "", "#ffffff")
-UNTOUCHED = Kind("left alone", "-", "#e4e7eb")
-REWRITTEN = Kind("rewritten, correctly", "ok", "#bfe3cb")
-BROKEN = Kind("broken", "X", "#f2897f")
-REFUSED = Kind("refused", "", "#ffffff")
-ACCEPTED = Kind("accepted", "ok", "#bfe3cb")
-ONE_WAY = Kind("refused, but accepted the other way", "X", "#f2897f")
+class Axis(NamedTuple):
+    title: str
+    setting: str  # Of the bug's program.
+    types: Sequence[str]
+
+    @property
+    def labels(self) -> list[str]:
+        """The types without the words that they all share."""
+        if isinstance(self.types[0], StrEnum):
+            return list(map(str, self.types))
+        labels = [type.partition("<")[2][:-1].replace("strided<", "").replace(">", "") for type in self.types]
+        return [label.replace("xf32", "") for label in labels] if all("xf32" in label for label in labels) else labels
+
+
+ILLEGAL = Kind("illegal to begin with", "", "blank")
+UNTOUCHED = Kind("left alone", "-", "plain")
+REWRITTEN = Kind("rewritten, correctly", "ok", "good")
+EXCUSED = Kind("flawed, but allowed", "~", "warn")
+UNDECIDED = Kind("cannot be run", "?", "blank")
+BROKEN = Kind("broken", "X", "bad")
+REFUSED = Kind("refused", "", "blank")
+ACCEPTED = Kind("accepted", "ok", "good")
+ONE_WAY = Kind("refused, but accepted the other way", "X", "bad")
 Grid = list[list[Cell]]
 
 
@@ -43,66 +62,86 @@ class Map:
     """One grid for each set of rules, on the same axes."""
 
     grids: Mapping[str, Grid]
-    row_title: str
-    rows: Sequence[str]
-    column_title: str
-    columns: Sequence[str]
+    rows: Axis
+    columns: Axis
+    fixed_settings: Mapping[str, Any]
+
+    def settings(self, row: int, column: int) -> dict[str, Any]:
+        """Those of one cell's program."""
+        varied = {self.rows.setting: self.rows.types[row], self.columns.setting: self.columns.types[column]}
+        return {**self.fixed_settings, **varied}
+
+    @property
+    def key(self) -> dict[Kind, str]:
+        """The words for each kind of cell that there is."""
+        cells = [cell for grid in self.grids.values() for cells in grid for cell in cells]
+        signs = {cell.kind: cell.kind.sign for cell in cells if cell.kind.sign in (cell.text or cell.kind.sign)}
+        return {cell.kind: f"{signs.get(cell.kind, '')}  {cell.kind.meaning}".strip() for cell in cells}
 
     def figure(self) -> Figure:
-        height = 0.27 * len(self.rows) + 0.05 * max(map(len, self.columns)) + 1.25
-        figure = Figure(figsize=(8.8, height), dpi=100, layout="constrained")
-        panels = figure.subplots(1, len(self.grids), sharey=True, squeeze=False)[0]
-        for axes, (title, grid) in zip(panels, self.grids.items(), strict=True):
-            self._draw(axes, title, grid)
-        panels[0].set_ylabel(self.row_title, parse_math=False)
-        cells = [cell for grid in self.grids.values() for cells in grid for cell in cells]
-        kinds = dict.fromkeys(cell.kind for cell in cells)
-        signs = {cell.kind: cell.kind.sign for cell in cells if not cell.text or cell.kind is BROKEN}
-        keys = [Patch(fc=k.colour, ec="#999", label=f"{signs.get(k, '')}  {k.meaning}".strip()) for k in kinds]
-        figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, fontsize=9)
-        return figure
+        from irkit.draw.map_figure import draw_figure
 
-    def _draw(self, axes: Axes, title: str, grid: Grid) -> None:
-        for y, cells in enumerate(grid):
-            for x, (kind, text) in enumerate(cells):
-                axes.add_artist(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=kind.colour, ec="#c8ccd0", lw=0.6))
-                axes.text(x, y, text or kind.sign, ha="center", va="center", size=9, parse_math=False, in_layout=False)
-        labels: dict[str, Any] = {"family": "monospace", "size": 8.5, "parse_math": False}
-        axes.set_xticks(
-            range(len(self.columns)), self.columns, rotation=40, ha="right", rotation_mode="anchor", **labels
+        return draw_figure(self)
+
+    @cached_property
+    def html(self) -> str:
+        """Drawn by matplotlib, or where that is missing, the same cells as tables."""
+        try:
+            from irkit.draw.map_figure import themed_svg
+        except ImportError:
+            tables = (
+                titled(title, self._table(number, grid)) for number, (title, grid) in enumerate(self.grids.items())
+            )
+            key = (f'<span class="cell {kind.tone}">{escape(words)}</span>' for kind, words in self.key.items())
+            return f'<div class="map">{row(*tables)}<div class="legend">{"".join(key)}</div></div>'
+        return (
+            f'<div class="map picture" role="img" aria-label="{escape(repr(self))}">{themed_svg(self.figure())}</div>'
         )
-        axes.set_yticks(range(len(self.rows)), self.rows, **labels)
-        axes.set(xlim=(-0.5, len(self.columns) - 0.5), ylim=(len(self.rows) - 0.5, -0.5))
-        axes.set_title(title, size=11, parse_math=False)
-        axes.set_xlabel(self.column_title, parse_math=False)
 
-    def _repr_png_(self) -> bytes:
-        png = io.BytesIO()
-        self.figure().savefig(png, format="png")
-        return png.getvalue()
+    def _table(self, number: int, grid: Grid) -> str:
+        corner = escape(f"{self.rows.title} \N{DOWNWARDS ARROW} {self.columns.title} \N{RIGHTWARDS ARROW}")
+        lines = [f"<td>{corner}</td>" + "".join(f'<th scope="col">{escape(text)}</th>' for text in self.columns.labels)]
+        for y, (label, cells) in enumerate(zip(self.rows.labels, grid, strict=True)):
+            lines.append(f'<th scope="row">{escape(label)}</th>')
+            for x, (kind, text) in enumerate(cells):
+                about = f'class="cell {kind.tone}" data-cell="{number}-{y}-{x}" title="{kind.meaning}"'
+                lines[-1] += f"<td {about}>{escape(text or kind.sign)}</td>"
+        return f'<div class="picture"><table>{"".join(f"<tr>{line}</tr>" for line in lines)}</table></div>'
+
+    def _repr_html_(self) -> str:
+        return Rich(self.html)._repr_html_()
 
     def __repr__(self) -> str:
-        lines, width = (
-            [f"rows: {self.row_title}; columns: {self.column_title}: {' | '.join(self.columns)}"],
-            max(map(len, self.rows)),
-        )
+        lines = [f"rows: {self.rows.title}; columns: {self.columns.title}: {' | '.join(self.columns.labels)}"]
+        width = max(map(len, self.rows.labels))
         for title, grid in self.grids.items():
             lines.append(title)
-            for label, cells in zip(self.rows, grid, strict=True):
-                lines.append(
-                    f"  {label:{width}} " + "".join(f"{cell.text or cell.kind.sign or '.':>7}" for cell in cells)
-                )
+            for label, cells in zip(self.rows.labels, grid, strict=True):
+                signs = "".join(f"{cell.text or cell.kind.sign or '.':>7}" for cell in cells)
+                lines.append(f"  {label:{width}} {signs}")
         return "\n".join(lines)
-
-
-def _labels(types: Sequence[str]) -> list[str]:
-    """The types without the words that they all share."""
-    labels = [type.partition("<")[2][:-1].replace("strided<", "").replace(">", "") for type in types]
-    return [label.replace("xf32", "") for label in labels] if all("xf32" in label for label in labels) else labels
 
 
 def _both_rules(bug: Bug, grid: Callable[[Rules], Grid]) -> dict[str, Grid]:
     return {"faulty rule": grid(bug.rules), "fixed rule": grid(DEFAULT_RULES)}
+
+
+def _judged(bug: Bug, program: str, rules: Rules, label: Callable[[ModuleOp], object] | None) -> Cell:
+    """The verdict is the judge's, as it is in the explorer."""
+    finding = bug.exercise.examine(program, rules)
+    if finding.illegal:
+        return Cell(ILLEGAL)
+    try:
+        after = run_passes(before := parse(program), bug.flags, rules)
+    except Diagnostic:
+        return Cell(BROKEN if finding.failure else UNTOUCHED)
+    text = str(label(after)) if label else ""
+    if finding.failure or finding.excused:
+        kind = BROKEN if finding.failure else EXCUSED
+        return Cell(kind, text and f"{kind.sign} {text}")
+    if print_ir(after) == print_ir(before):
+        return Cell(UNTOUCHED, text)
+    return Cell(UNDECIDED) if finding.undecided else Cell(REWRITTEN, text)
 
 
 def bug_map(
@@ -112,21 +151,20 @@ def bug_map(
     label: Callable[[ModuleOp], object] | None = None,
     **settings: Any,
 ) -> Map:
-    """Vary two of the types in a bug's program. `label` may say something about each program that comes out."""
+    """Vary two types or choices in a bug's program. `label` may say something about each program that comes out."""
+    settings = {**bug.defaults, **settings}
 
     def cell(row: str, column: str, rules: Rules) -> Cell:
-        types = {rows[0]: parse_type(row), columns[0]: parse_type(column)}
-        program = parse_unverified(bug.program(**{**bug.defaults, **settings, **types}))
-        if not verifies(program):
+        varied = {rows[0]: row, columns[0]: column}
+        types = {name: text if isinstance(text, StrEnum) else parse_type(text) for name, text in varied.items()}
+        try:
+            program = bug.program(**settings | types)
+        except ValueError:
             return Cell(ILLEGAL)
-        report = check_passes(program, bug.flags, rules, budget=1)
-        text = str(label(report.after)) if label and report.after else ""
-        if report.failure or not report.after:
-            return Cell(BROKEN, text and f"X {text}")
-        return Cell(UNTOUCHED if print_ir(report.after) == print_ir(program) else REWRITTEN, text)
+        return _judged(bug, program, rules, label)
 
     grids = _both_rules(bug, lambda rules: [[cell(row, column, rules) for column in columns[1]] for row in rows[1]])
-    return Map(grids, rows[0], _labels(rows[1]), columns[0], _labels(columns[1]))
+    return Map(grids, Axis(rows[0], *rows), Axis(columns[0], *columns), settings)
 
 
 def compatibility_map(bug: Bug, types: Sequence[str]) -> Map:
@@ -139,5 +177,5 @@ def compatibility_map(bug: Bug, types: Sequence[str]) -> Map:
         return Cell(ONE_WAY if are_cast_compatible(b, a, rules) else REFUSED)
 
     grids = _both_rules(bug, lambda rules: [[cell(a, b, rules) for b in memrefs] for a in memrefs])
-    labels = _labels([str(type) for type in memrefs])
-    return Map(grids, "from", labels, "to", labels)
+    texts, (source, target, *_) = list(map(str, memrefs)), bug.defaults
+    return Map(grids, Axis("from", source, texts), Axis("to", target, texts), bug.defaults)

@@ -89,3 +89,7 @@ def banner(tone: str, headline: str, detail: str = "", quoted: str = "") -> Rich
     body = f"<b>{SIGNS.get(tone, '')}{prose(headline)}</b> {prose(detail)}"
     body += f"<pre>{escape(quoted)}</pre>" if quoted else ""
     return Rich(f'<div class="banner {tone}" role="status">{body}</div>', f"{headline} {detail}\n{quoted}".strip())
+
+
+def remark(text: str) -> Rich:
+    return Rich(note(text), text)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from irkit.dialects.scf import ConditionOp, ForallOp, ForOp, WhileOp, YieldOp
 from irkit.ir import Operation, Value
 
 CAPTIONS = {"scf.if": ("then", "else"), "scf.while": ("before", "do")}
@@ -15,22 +16,18 @@ class Handover(NamedTuple):
     goes_back: bool = False
 
 
-def is_one_box(op: Operation) -> bool:
-    """The body of a linalg op reads better as a formula than as a graph."""
-    return op.name.startswith("linalg.")
-
-
 def carried(op: Operation) -> dict[int, Handover]:
     """By number, the operands of a loop, or of its terminator, that a block gets as arguments."""
-    loop = op.parent
-    match op.name, loop.name if loop else "":
-        case "scf.for" | "scf.forall", _:
+    match op:
+        case ForOp():
             return _last_operands(op, len(op.results), _arguments(op, 0), "first trip")
-        case "scf.while", _:
+        case ForallOp():
+            return _last_operands(op, len(op.results), _arguments(op, 0), "shared")
+        case WhileOp():
             return _last_operands(op, len(op.operands), _arguments(op, 0), "first trip")
-        case "scf.yield", "scf.for" | "scf.while" if loop:
+        case YieldOp(parent=ForOp() | WhileOp() as loop):
             return _last_operands(op, len(op.operands), _arguments(loop, 0), "next trip", goes_back=True)
-        case "scf.condition", "scf.while" if loop:
+        case ConditionOp(parent=WhileOp() as loop):
             return _last_operands(op, len(op.operands) - 1, _arguments(loop, 1), "if true")
     return {}
 

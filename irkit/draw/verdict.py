@@ -1,6 +1,9 @@
 """What happened to a program, in plain words."""
 
+from __future__ import annotations
+
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from irkit.dialects import memref
 from irkit.dialects.common import CastLikeOp
@@ -8,60 +11,60 @@ from irkit.draw.casts import explain_cast
 from irkit.draw.markup import Rich, banner, row, titled
 from irkit.draw.text import show, without_module
 from irkit.ir import Diagnostic, ShapedType, VerificationError, verifies
-from irkit.judge.compare import check_pair
+from irkit.judge.exercise import Finding
 from irkit.judge.exercise.guard import AnswerError
 from irkit.judge.laws import Failure, Law
 from irkit.passes import PassError, RewriteLoop, Trace
 
-INPUTS = 2  # A widget answers at every move of a slider, so it tries few. The judge tries more.
+if TYPE_CHECKING:
+    from irkit.real.trace import RealTrace
+
+INPUTS = 3  # A widget answers at every key, so it tries few. `irkit check` tries more.
 
 
-def find_failure(trace: Trace) -> Failure | None:
-    """The law that a run broke, on a program that was fine."""
-    return _assess(trace)[0]
+@lru_cache(maxsize=1)  # One run is asked about again whenever a control that does not change it moves.
+def assess(trace: Trace | RealTrace) -> Finding:
+    """How a run did against laws 1 to 5. An exercise has a judge of its own, which knows its job as well."""
+    from irkit.judge.compare import check_pair  # Loads NumPy, which a single step does not need.
 
-
-@lru_cache(maxsize=1)  # A hunt asks twice about one run, and the playground again whenever its data changes.
-def _assess(trace: Trace) -> tuple[Failure | None, Rich]:
-    """A failure, or else what to say instead."""
+    if not isinstance(trace, Trace):
+        return Finding(trace.report.failure, undecided=trace.report.undecided)
     error = trace.error
     if not verifies(trace.before):
         if error is None or trace.fired:
-            return None, banner("bad", "This program is illegal,", "yet this verifier lets it through.")
-        return None, _explain_illegal(trace, error)
+            return Finding(Failure(None, "This program is illegal, yet this verifier lets it through."))
+        return Finding(illegal=error)
+    if error is None:
+        report = check_pair(trace.before, trace.after, INPUTS, rules=trace.rules)
+        return Finding(report.failure, undecided=report.undecided)
+    return Finding(undecided=error.message) if isinstance(error, PassError) else Finding(_failure(trace, error))
+
+
+def find_failure(trace: Trace | RealTrace) -> Failure | None:
+    return assess(trace).failure
+
+
+def _failure(trace: Trace, error: Diagnostic) -> Failure:
     if isinstance(error, AnswerError):
-        return Failure(error.failure.law or Law.FINISHES, "Your function went wrong:"), Rich()
-    if isinstance(error, PassError):
-        return None, banner("warn", "The pass gives up.", quoted=error.message)
-    if isinstance(error, VerificationError):
-        if trace.fired:
-            return Failure(Law.VERIFIES, "The program verified before the pass, and no longer does."), Rich()
-        return Failure(Law.ALGEBRA, _refusal(trace, error)), Rich()
-    if error:
+        return error.failure
+    if not isinstance(error, VerificationError):
         what = "goes round in circles" if isinstance(error, RewriteLoop) else "crashes"
-        return Failure(Law.FINISHES, f"The compiler {what} on a legal program."), Rich()
-    if not trace.fired:
-        return None, banner("info", "Nothing changed.", "The program verifies, and no rule fired.")
-    report = check_pair(trace.before, trace.after, INPUTS, rules=trace.rules)
-    if report.undecided:
-        return None, banner("warn", "The result verifies.", f"It could not be run: {report.undecided}.")
-    return report.failure, banner(
-        "good", "All is well.", "The result verifies, and agrees on the inputs that irkit made up."
-    )
+        return Failure(Law.FINISHES, f"The compiler {what} on a legal program.")
+    if trace.fired:
+        return Failure(Law.VERIFIES, "The program verified before the pass, and no longer does.")
+    cast = _blamed(trace, error)
+    if isinstance(cast, memref.CastOp) and verifies(memref.CastOp(cast.result, cast.source.type), trace.rules):
+        message = f"The verifier refuses `%{cast.result.name}`, yet accepts the same cast the other way round."
+        return Failure(Law.ALGEBRA, message)
+    return Failure(Law.ALGEBRA, "The verifier refuses a legal program.")
 
 
-def _blamed(trace: Trace, error: Diagnostic) -> object:
+def _blamed(trace: Trace | RealTrace, error: Diagnostic) -> object:
     return next((op for op in trace.before.walk() if op.id == error.op_id), None)
 
 
-def _refusal(trace: Trace, error: Diagnostic) -> str:
-    cast = _blamed(trace, error)
-    if isinstance(cast, memref.CastOp) and verifies(memref.CastOp(cast.result, cast.source.type), trace.rules):
-        return f"The verifier refuses `%{cast.result.name}`, yet accepts the same cast the other way round."
-    return "The verifier refuses a legal program."
-
-
-def _explain_illegal(trace: Trace, error: Diagnostic) -> Rich:
+def _explain_illegal(trace: Trace | RealTrace, error: Diagnostic) -> Rich:
+    error = trace.error or error  # Only the trace's own error names an op of `trace.before`.
     said = banner("warn", "This program is illegal", "before any pass runs.", error.message)
     cast = _blamed(trace, error)
     types = (cast.operands[0].type, cast.result.type) if isinstance(cast, CastLikeOp) else ()
@@ -78,9 +81,25 @@ def breaks(law: Law) -> str:
     return f'This breaks law {law.number}, "{law.title.lower()}".'
 
 
-def show_verdict(trace: Trace, name_the_law: bool = True) -> Rich:
-    failure, otherwise = _assess(trace)
-    if failure is None:
-        return otherwise
-    headline = breaks(failure.law) if name_the_law and failure.law else "Broken."
-    return banner("bad", headline, failure.message, trace.error.message if trace.error else "") + show_details(failure)
+def show_verdict(trace: Trace | RealTrace, name_the_law: bool = True, finding: Finding | None = None) -> Rich:
+    """`finding` is what an exercise's judge made of the same run."""
+    finding = assess(trace) if finding is None else finding
+    if failure := finding.failure or finding.excused:
+        headline = breaks(failure.law) if name_the_law and failure.law else "Broken."
+        if finding.excused and not failure.law:
+            headline = "This passes, with a doubt."
+        said = trace.error.message if trace.error and trace.error.message not in failure.message else ""
+        tone = "bad" if finding.failure else "warn"
+        return banner(tone, headline, failure.message, failure.line or said) + show_details(failure)
+    if finding.illegal:
+        return _explain_illegal(trace, finding.illegal)
+    if trace.error:
+        what = "The pass gives up." if isinstance(trace.error, PassError) else "The run stops."
+        return banner("warn", what, quoted=trace.error.message)
+    has_changed = bool(trace.fired) if isinstance(trace, Trace) else trace.changed
+    if finding.undecided:
+        headline = "The result verifies." if has_changed else "Nothing changed."
+        return banner("warn", headline, "But irkit cannot say more:", finding.undecided)
+    if not has_changed:
+        return banner("info", "Nothing changed.", "The program verifies, and no rule fired.")
+    return banner("good", "All is well.", "The result verifies, and agrees on the inputs that irkit made up.")

@@ -1,13 +1,35 @@
-"""What a lesson shows and asks: editors, steppers, explorers, predictions, and the judge's answers."""
+"""What a lesson shows and asks: editors, steppers, explorers, predictions, and the judge's answers.
 
-from irkit.widgets.copy_lab import CopyLab
-from irkit.widgets.explorer import Explorer
-from irkit.widgets.first_bug import FirstBug
-from irkit.widgets.judging import judge
-from irkit.widgets.mystery import Hunt
-from irkit.widgets.pinning import pin, pin_solution
-from irkit.widgets.playground import Playground
-from irkit.widgets.questions import hints, predict
-from irkit.widgets.stepper import Stepper
-from irkit.widgets.stride_lab import StrideLab
-from irkit.widgets.type_sets import TypeSets
+Each name loads on first use, so that a lesson does not wait for the widgets of the others.
+"""
+
+from importlib import import_module
+from typing import Any
+
+MODULES = {
+    "CopyLab": "copy_lab",
+    "Explorer": "explorer",
+    "FirstBug": "first_bug",
+    "Hunt": "mystery",
+    "MapPicker": "map_picker",
+    "Playground": "playground",
+    "Stepper": "stepper",
+    "StrideLab": "stride_lab",
+    "TypeSets": "type_sets",
+    "hints": "questions",
+    "judge": "judging",
+    "pin": "pinning",
+    "pin_solution": "pinning",
+    "predict": "questions",
+}
+__all__ = list(MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -46,20 +46,20 @@ class Judgement(Panel):
         return show_judgement(self.verdict)
 
     def _load(self) -> None:
-        assert self.verdict.failure and self.verdict.rules
-        self.explorer.offer(self.verdict.rules)
-        self.explorer.load_failure(self.verdict.failure)
+        self.explorer.load_failure(self.verdict)
         if self.explorer not in self.children:  # A second view of it, so that nobody has to scroll up.
             self.children += (self.explorer,)
 
 
 def judge(exercise: Exercise, answer: Callable[..., Any] | None, explorer: Explorer | None = None) -> Rich | Judgement:
     """Try a function on every small case. In the explorer, if one is given, it becomes the rule "yours"."""
+    if explorer and not callable(answer):
+        explorer.withdraw(exercise)
     if answer is None:
         return banner("info", "Nothing to judge yet.", "Pass your function in place of `None`.")
     verdict = exercise.judge(answer)
     if explorer and verdict.rules:
-        explorer.offer(verdict.rules)
+        explorer.offer(verdict)
         if verdict.failure and verdict.failure.program:
             return Judgement(verdict, explorer)
     return show_judgement(verdict)

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 import ipywidgets as w
 
-from irkit.draw.markup import Rich, banner, escape
+from irkit.draw.markup import Rich, banner, copyable
 from irkit.draw.verdict import find_failure
 from irkit.ir import Diagnostic, ModuleOp, parse, print_ir
 from irkit.judge.geometry import CannotRun
@@ -15,7 +15,8 @@ from irkit.primers.mysteries import Mystery
 from irkit.widgets.panel import Panel, button, line_up
 from irkit.widgets.questions import staged
 from irkit.widgets.source import pasteable
-from irkit.widgets.stepper import StepControl
+from irkit.widgets.steps import StepControl
+from irkit.widgets.typed import Typed
 
 SIGNS = {
     Law.FINISHES: "this pass neither crashes nor loops.",
@@ -51,19 +52,27 @@ class Hunt(Panel):
         self.program = w.Textarea(mystery.start, rows=mystery.start.count("\n") + 2, tooltip="the program")
         laws = [(str(law), law) for law in Law if law is not Law.DOES_ITS_JOB]
         self.law = w.Dropdown(options=[("which?", ""), *laws], description="It breaks")
-        self.steps = StepControl(start_at_end=True)
+        self.steps = StepControl(start_at_end=True, can_seek=False)
         self.accuse = button("Blame this step", self._accuse)
-        self.reset = button("Reset", lambda: setattr(self.program, "value", mystery.start))
-        self.accused: tuple[str, int] | None = None
+        self.reset = button("Reset", self._reset)
+        self.typed = Typed(self.program, mystery.start)
+        self._is_accusing = False  # The answer to a blame lasts until anything that it was about changes.
+        for control in (self.program, self.law, self.steps.slider):
+            control.observe(lambda _: setattr(self, "_is_accusing", False), "value")
         super().__init__(
             self.program,
-            line_up(self.law, self.reset),
+            line_up(self.law, self.reset, self.typed.button),
             line_up(self.steps, self.accuse),
             watch=[self.program, self.law, *self.steps.inputs],
         )
 
+    def _reset(self) -> None:
+        with self.at_once():
+            self.typed.replace(self.mystery.start)
+            self.law.value = ""
+
     def _accuse(self) -> None:
-        self.accused = self.program.value, self.steps.slider.value - 1
+        self._is_accusing = True
         self.refresh()
 
     def render(self) -> Rich:
@@ -89,13 +98,16 @@ class Hunt(Panel):
         if self.law.value is not bug.law:
             retry = f"Not that one: {SIGNS[self.law.value]}" if self.law.value else "Which law does it break?"
             return banner("info", "2 of 3: you have reproduced it.", retry)
-        if self.accused is None or self.accused[0] != self.program.value:
+        if not self._is_accusing:
             return banner("info", "3 of 3: that is the law.", "Go to the first step that goes wrong, and blame it.")
-        if self.accused[1] != culprit:
+        if self.steps.step is None:
+            return banner("warn", "3 of 3: this is the whole run.", "Go back to a single step, and blame that.")
+        if self.steps.step != culprit:
             return banner("warn", "3 of 3: not that one.", "Find the first step that a right compiler would not take.")
         advice = f"It is `--bug={bug.name}`. Click the code to select it, copy it into the next cell, and fix it."
+        advice += f" {self.exercise.task}"
         code = f"{self.mystery.tools}\n{pasteable(bug.faulty)}"
-        return banner("good", "Found.", advice) + Rich(f'<pre class="copyable">{escape(code)}</pre>', code)
+        return banner("good", "Found.", advice) + Rich(copyable(code), code)
 
     def hints(self) -> Rich:
         """From where to look for an input, through the repair, to the solution."""

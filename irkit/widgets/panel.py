@@ -7,11 +7,16 @@ from typing import Any, ClassVar
 
 import ipywidgets as w
 
-from irkit.draw.markup import STYLE, Rich, banner, frame
+from irkit.draw.markup import KEEP_KEYS, STYLE, Rich, banner, escape, frame
 from irkit.draw.text import show_place
-from irkit.ir import Diagnostic, VerificationError
+from irkit.ir import Diagnostic, ParseError, VerificationError
 
-CONTROLS_STYLE = f"<style>{files('irkit.widgets').joinpath('controls.css').read_text(encoding='utf-8')}</style>"
+CSS, SCRIPT = (
+    files("irkit.widgets").joinpath(f"controls.{kind}").read_text(encoding="utf-8") for kind in ("css", "js")
+)
+# A widget's HTML never runs a <script>, but it does run the `onload` of a <style>.
+START = f"const panel = this.closest('.irkit-panel'); panel.onkeydown = event => {{ {KEEP_KEYS} }}; ({SCRIPT})(panel)"
+HEAD = f'{STYLE}<style onload="{escape(START)}">{CSS}</style>'
 
 
 class Nonsense(Exception):
@@ -29,13 +34,25 @@ def button(label: str, action: Callable[[], object]) -> w.Button:
     return control
 
 
+def show_if(is_needed: object, *controls: w.Widget) -> None:
+    for control in controls:
+        control.layout.display = None if is_needed else "none"
+
+
+def explain(error: Diagnostic) -> Rich:
+    headlines = {VerificationError: "The verifier refuses that.", ParseError: "irkit cannot read that."}
+    headline = next((text for kind, text in headlines.items() if isinstance(error, kind)), "That cannot be run.")
+    place = f"Line {error.location.line}: " if error.location else ""
+    return banner("warn", headline, quoted=place + error.message) + Rich(show_place(error).html)
+
+
 class Panel(w.VBox):  # type: ignore[misc]
     # An exception in an observer reaches only JupyterLab's log, so a panel shows it. Tests have it raised as well.
     raise_errors: ClassVar[bool] = False
 
     def __init__(self, *rows: w.Widget, watch: list[w.Widget]) -> None:
         self.screen, self.shown, self._paused = w.HTML(), Rich(), False
-        super().__init__([w.HTML(STYLE + CONTROLS_STYLE), *rows, self.screen])
+        super().__init__([w.HTML(HEAD), *rows, self.screen])
         self.add_class("irkit-panel")
         for control in watch:
             control.observe(lambda _: self.refresh(), "value")
@@ -53,11 +70,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         except Nonsense as error:
             self.shown = banner("warn", "That makes no sense yet.", str(error))
         except Diagnostic as error:
-            headline = (
-                "The verifier refuses that." if isinstance(error, VerificationError) else "irkit cannot read that."
-            )
-            place = f"Line {error.location.line}: " if error.location else ""
-            self.shown = banner("warn", headline, quoted=place + error.message) + Rich(show_place(error).html)
+            self.shown = explain(error)
         except KeyboardInterrupt:
             self.shown = banner("warn", "Interrupted.", "Move a control to go on.")
         except Exception as error:
@@ -67,6 +80,11 @@ class Panel(w.VBox):  # type: ignore[misc]
         finally:
             self._paused = False
             self.screen.value = frame(self.shown.html)
+
+    def show_progress(self, done: float, text: str) -> None:
+        """While `render` is slow, this stands in place of the old picture, which is about something else."""
+        said = banner("info", "Working.", "To stop, interrupt the kernel with the square button.", text)
+        self.screen.value = frame(f'{said.html}<progress value="{done:.2f}" aria-label="progress"></progress>')
 
     @contextmanager
     def at_once(self) -> Iterator[None]:

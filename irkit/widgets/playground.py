@@ -1,128 +1,112 @@
-"""The playground: any program, any passes, any bugs."""
+"""The playground: any program and any passes, in irkit with any of its bugs, or in a real compiler."""
 
-import ast
 import shlex
 
 import ipywidgets as w
 
 from irkit.bugs import BUGS
-from irkit.draw.markup import Rich, banner, escape, row, titled
-from irkit.ir import Diagnostic, ModuleOp, Rules, Source, parse
+from irkit.draw.markup import Rich, banner, copyable
+from irkit.draw.verdict import find_failure
+from irkit.ir import Rules, Source, parse
 from irkit.ir.syntax.decoding import decode
-from irkit.judge.interpreter import example_inputs, execute
-from irkit.judge.memory import show
-from irkit.passes import PASSES, Trace
-from irkit.widgets.panel import Nonsense, Panel, button, line_up
-from irkit.widgets.stepper import StepControl
-
-USUAL_FLAGS = {name: f"--{name}" for name in PASSES} | {
-    "one-shot-bufferize": "--one-shot-bufferize=bufferize-function-boundaries"
-}
+from irkit.passes import Trace
+from irkit.real.compilers import Compiler, choose_compiler, find_compilers
+from irkit.real.trace import RealTrace
+from irkit.widgets.flags import ALLOW_UNKNOWN_OPS, MENU, Request, add_pass, can_meet, read_request
+from irkit.widgets.panel import Nonsense, Panel, line_up, show_if
+from irkit.widgets.running import RunControl
+from irkit.widgets.steps import StepControl
+from irkit.widgets.typed import Typed
 
 
 class Playground(Panel):
-    def __init__(self, program: str, flags: str = "--canonicalize") -> None:
+    """`compiler` is a real one to start with, such as "mlir-opt-22". The menu has all that are at hand."""
+
+    def __init__(self, program: str, flags: str = "--canonicalize", *, compiler: str | Compiler | None = None) -> None:
         self.program = w.Textarea(program.strip(), rows=8, tooltip="the program")
-        self.upload = w.FileUpload(description="Open a file", layout={"width": "auto"})
-        self.upload.observe(lambda _: self.refresh(), "value")
-        self.flags = w.Text(flags, description="Passes", layout={"flex": "1"})
-        self.add_pass = w.Dropdown(options=[("add a pass", ""), *USUAL_FLAGS.items()])
+        self.typed = Typed(self.program, "playground", is_typed=True)
+        self.undo = self.typed.button
+        self.upload = w.FileUpload(description="Open a file", tooltip="Open a file", layout={"width": "auto"})
+        chosen = choose_compiler(compiler) if compiler else None
+        compilers = {each.name: each for each in (*find_compilers(), chosen) if each}
+        self.compiler = w.Dropdown(options={"irkit": "", **compilers}, value=chosen or "", description="Compiler")
+        show_if(compilers, self.compiler)
+        self.flags = w.Text(flags, description="Passes")
+        self.add_pass = w.Dropdown(options={"add a pass": "", **MENU}, tooltip="add a pass").add_class("irkit-action")
         self.add_pass.observe(lambda _: self._append_flag(), "value")
         self.bugs = {name: w.Checkbox(description=name, indent=False) for name in BUGS}
-        self.steps = StepControl(start_at_end=True)
-        self.data = w.Text(
-            placeholder="arguments, such as [[1, 2], [3, 4]], 0.5",
-            description="Data",
-            continuous_update=False,
-            layout={"flex": "1"},
-        )
-        self.run = w.Checkbox(description="run it", indent=False, tooltip="Runs the last function")
-        self.undo = button("Bring back my text", self._bring_back)
-        self.undo.disabled, self._replaced = True, ""
-        self._cached: tuple[object, Trace] | None = None
+        self.bug_row = line_up(w.Label("Bugs"), *self.bugs.values())
+        self.running = RunControl()
+        self.data, self.run = self.running.data, self.running.run
+        self.steps = StepControl(start_at_end=True, in_full=True)
+        self._cached: tuple[object, Trace | RealTrace] | None = None
+        inputs = [self.program, self.upload, self.compiler, self.flags, *self.bugs.values()]
         super().__init__(
             self.program,
-            line_up(self.upload, self.undo),
-            line_up(self.flags, self.add_pass),
-            line_up(w.Label("Bugs"), *self.bugs.values()),
-            line_up(self.data, self.run),
+            line_up(self.upload, self.undo, self.compiler),
+            line_up(self.flags, Typed(self.flags, "passes", label="Undo").button, self.add_pass),
+            self.bug_row,
+            self.running,
             line_up(self.steps),
-            watch=[self.program, self.flags, *self.bugs.values(), *self.steps.inputs, self.data, self.run],
+            watch=[*inputs, *self.running.inputs, *self.steps.inputs],
         )
 
     def _append_flag(self) -> None:
         if flag := self.add_pass.value:
             self.add_pass.value = ""
-            self.flags.value = f"{self.flags.value} {flag}".strip()
+            self.flags.value = add_pass(self.flags.value, flag)
 
     def _open_upload(self) -> None:
         for file in self.upload.value:
             self.upload.value = ()
-            text = decode(bytes(file["content"]), file["name"]).text.encode(errors="replace").decode()
-            self._replaced, self.program.value, self.undo.disabled = self.program.value, text, False
-
-    def _bring_back(self) -> None:
-        self._replaced, self.program.value = self.program.value, self._replaced
+            text = decode(bytes(file["content"]), file["name"]).text
+            self.typed.replace(text.encode(errors="replace").decode())
 
     @property
-    def chosen_bugs(self) -> list[str]:
-        return [name for name, box in self.bugs.items() if box.value]
+    def request(self) -> Request:
+        flags, named = read_request(self.flags.value)
+        if not self.compiler.value:
+            return Request(flags, [name for name, box in self.bugs.items() if box.value or name in named])
+        if named:
+            raise Nonsense("Only irkit has `--bug`. A real compiler brings bugs of its own.")
+        return Request([ALLOW_UNKNOWN_OPS, *flags], [])
 
     @property
-    def trace(self) -> Trace:
+    def trace(self) -> Trace | RealTrace:
         """Kept while only the step changes: a large program takes a while."""
-        key = self.program.value, self.flags.value, self.chosen_bugs
+        key = self.program.value, self.request, self.compiler.value
         if self._cached is None or self._cached[0] != key:
-            rules = Rules({BUGS[name].seam: BUGS[name].faulty for name in self.chosen_bugs})
-            module = parse(Source(self.program.value, "input.mlir"), rules, allow_unregistered=True)
-            self._cached = key, Trace(module, self.flags.value, rules)
+            self._cached = key, self._run(Source(self.program.value, "input.mlir"), self.request)
         return self._cached[1]
+
+    def _run(self, source: Source, request: Request) -> Trace | RealTrace:
+        if compiler := self.compiler.value:
+            self.show_progress(0, f"running {compiler.name}")
+            trace = RealTrace(source, request.flags, compiler)
+            trace.progress = self.show_progress
+            return trace
+        rules = Rules({BUGS[name].seam: BUGS[name].faulty for name in request.bugs})
+        return Trace(parse(source, rules, allow_unregistered=True), request.flags, rules)
 
     @property
     def command(self) -> str:
         """The same run, on the command line."""
-        text = self.flags.value.strip()
-        passes = shlex.split(text) if text.startswith("-") else [f"--pass-pipeline={text}"] * bool(text)
-        bugs = [f"--bug={name}" for name in self.chosen_bugs]
-        return shlex.join(["irkit-opt", "input.mlir", "--allow-unregistered-dialect", *passes, *bugs])
+        if isinstance(trace := self.trace, RealTrace):
+            return trace.command
+        flags, bugs = self.request
+        return shlex.join(["irkit-opt", "input.mlir", ALLOW_UNKNOWN_OPS, *flags, *(f"--bug={name}" for name in bugs)])
 
     def render(self) -> Rich:
         self._open_upload()
-        trace = self.trace
-        command = Rich(f'<pre class="copyable">{escape(self.command)}</pre>', self.command)
-        return command + (self._run_on_data(trace) if self.run.value else Rich()) + self.steps.draw(trace)
+        show_if(not self.compiler.value, self.bug_row)
+        trace, command = self.trace, self.command
+        return Rich(copyable(command), command) + self._idle_bugs() + self.running.draw(trace) + self.steps.draw(trace)
 
-    def _run_on_data(self, trace: Trace) -> Rich:
-        try:
-            arguments = self._arguments(trace.before)
-        except Diagnostic as error:
-            return banner(
-                "warn", "irkit could not make up any data.", "Type some, to see where it fails.", error.message
-            )
-        columns = {"Arguments": _spell(arguments), "Before the passes": _outcome(trace.before, arguments)}
-        columns["After the passes"] = "The passes failed." if trace.error else _outcome(trace.after, arguments)
-        html = row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in columns.items()))
-        text = "\n".join(f"{title}:\n{text}" for title, text in columns.items())
-        return Rich(html, text)
-
-    def _arguments(self, module: ModuleOp) -> list[object]:
-        if not self.data.value.strip():
-            return example_inputs(module)
-        try:
-            return list(ast.literal_eval(f"[{self.data.value}]"))
-        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            raise Nonsense(
-                "The data must be numbers and nested lists, with commas between. Empty makes some up."
-            ) from None
-
-
-def _spell(values: list[object]) -> str:
-    text = "\n".join(map(show, values))
-    return text + "\n(? is an undefined element)" * ("?" in text)
-
-
-def _outcome(module: ModuleOp, arguments: list[object]) -> str:
-    try:
-        return _spell(execute(module, arguments).results) or "It returns nothing."
-    except Diagnostic as error:
-        return f"Line {error.location.line}: {error.message}" if error.location else error.message
+    def _idle_bugs(self) -> Rich:
+        """A bug that the passes never reach would look harmless."""
+        flags, names = self.request
+        said = Rich()
+        for bug in (BUGS[name] for name in names):
+            if not can_meet(bug, flags) and not find_failure(self.trace):
+                said += banner("warn", f"`{bug.name}` needs other passes.", "It shows with:", shlex.join(bug.flags))
+        return said

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from irkit.draw.markup import Rich, banner, escape, row, titled
-from irkit.draw.memory import addresses, formula, guess_note, obstacle, sample, show_memory
+from irkit.draw.markup import Rich, banner, columns, plural, remark
+from irkit.draw.memory import addresses, guess_note, obstacle, sample, show_memory, where
 from irkit.ir import MemRefType
 from irkit.judge.geometry import Geometry
 from irkit.widgets.panel import Nonsense, Panel, line_up
@@ -27,25 +27,23 @@ PRESETS = {
 def describe(view: Geometry) -> Rich:
     slots = list(addresses(view).values())
     shared, skipped = len(slots) - len(set(slots)), max(slots) - min(slots) + 1 - len(set(slots))
-    at = "ijk"[: len(view.sizes)]
-    facts = [f"{len(slots)} elements in {len(set(slots))} slots."]
-    facts += ["Some overlap: a write to one changes another."] * bool(shared)
-    facts += [f"It steps over {skipped} slot{'s' * (skipped > 1)}."] * bool(skipped)
-    return banner(
-        "warn" if shared else "info",
-        f"`view[{', '.join(at)}]` is in slot `{formula(view, at)}`.",
-        " ".join(facts),
-    )
+    facts = f"{plural(len(slots), 'element')} in {plural(len(set(slots)), 'slot')}."
+    if shared:
+        facts += " Some overlap: a write to one changes another."
+    if skipped:
+        facts += f" It steps over {plural(skipped, 'slot')}."
+    return banner("warn" if shared else "info", where("view", view), facts)
 
 
 def in_numpy(view: Geometry) -> Rich:
     buffer = np.arange(view.span[1] + 1, dtype=np.int32)
     strides = [stride * buffer.itemsize for stride in view.strides]
+    if any(abs(stride) > np.iinfo(np.intp).max for stride in strides):
+        return remark("NumPy counts strides in bytes, and cannot hold one this large.")
     code = f"buffer = np.arange({buffer.size}, dtype=np.int32)\n"
     code += f"as_strided(buffer[{view.offset}:], {list(view.sizes)}, {strides})"
     array = str(as_strided(buffer[view.offset :], view.sizes, strides))
-    cells = ("In NumPy, which counts strides in bytes", code), ("gives", array)
-    return Rich(row(*(titled(title, f"<pre>{escape(text)}</pre>") for title, text in cells)), f"{code}\n{array}")
+    return Rich(columns({"In NumPy, which counts strides in bytes": code, "gives": array}).html, f"{code}\n{array}")
 
 
 class StrideLab(Panel):
@@ -55,7 +53,7 @@ class StrideLab(Panel):
         super().__init__(self.presets, line_up(self.editor, css="irkit-editors"), watch=[self.editor.text])
 
     def load(self, settings: Settings) -> None:
-        self.editor.text.value = settings["view"]
+        self.editor.load(settings["view"])
 
     def render(self) -> Rich:
         type = self.editor.type
@@ -63,5 +61,5 @@ class StrideLab(Panel):
             raise Nonsense("This type does not say how many strides it has, or what they are, so it has no picture.")
         view = sample(type)
         if reason := obstacle(view):
-            return banner("info", "The type is legal.", reason)
+            return banner("info", where("view", view), reason) + guess_note(type)
         return describe(view) + show_memory({"view": view}) + guess_note(type) + in_numpy(view)

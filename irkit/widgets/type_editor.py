@@ -1,6 +1,6 @@
 """A tensor or memref type that can be dragged or typed. The text is the truth, and the sliders follow it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -25,31 +25,48 @@ from irkit.ir import (
     shape_of,
 )
 from irkit.widgets.panel import Nonsense, line_up
+from irkit.widgets.typed import Typed
 
 MAX_SLIDERS = 4  # A higher rank can be typed.
 ELEMENT_TYPES = ["f16", "bf16", "f32", "f64", "i8", "i32"]
 
 
-def choose(control: Any, value: object, usual: Sequence[object]) -> None:
-    """Select `value`, even if it was typed and is not one of the usual choices."""
-    if value not in (choice for _, choice in control.options):
-        choices = list(dict.fromkeys([*usual, value]))
-        control.options = [(str(choice), choice) for choice in choices]
-    control.value = value
+class Choices:
+    """A menu or a slider with some usual values. A value that was typed joins them, in order, while it lasts."""
+
+    value: Any
+
+    def __init__(self, usual: Iterable[object], **kwargs: Any) -> None:
+        self.usual = list(usual)
+        self.options: tuple[tuple[str, object], ...]
+        super().__init__(options=_labelled(self.usual), **kwargs)  # type: ignore[call-arg]
+
+    def show(self, value: object) -> None:
+        is_usual = value in self.usual
+        if not is_usual or len(self.options) != len(self.usual):
+            options = _labelled(self.usual if is_usual else [*self.usual, value])
+            if options != self.options:
+                self.options = options
+        self.value = value
 
 
-class NumberSlider(w.SelectionSlider):  # type: ignore[misc]
+def _labelled(values: list[object]) -> tuple[tuple[str, object], ...]:
+    numbers = sorted(value for value in values if isinstance(value, int))
+    return tuple((str(value), value) for value in (*(v for v in values if not isinstance(v, int)), *numbers))
+
+
+class Menu(Choices, w.Dropdown):  # type: ignore[misc]
+    pass
+
+
+class NumberSlider(Choices, w.SelectionSlider):  # type: ignore[misc]
     """Its leftmost position is `?`."""
 
     # By default the kernel echoes each move to the browser, and the new picture has to queue behind that message.
     index = Int().tag(sync=True, echo_update=False)
 
     def __init__(self, numbers: range, value: Dim = DYNAMIC, **kwargs: Any) -> None:
-        self.usual = [DYNAMIC, *numbers]
-        super().__init__(options=[(str(number), number) for number in self.usual], value=value, **kwargs)
-
-    def show(self, number: Dim) -> None:
-        choose(self, number, self.usual)
+        super().__init__([DYNAMIC, *numbers], value=value, **kwargs)
 
 
 class TypeEditor(w.VBox):  # type: ignore[misc]
@@ -57,10 +74,11 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
 
     def __init__(self, name: str, type: ShapedType | str) -> None:
         self.name, self.text = name, w.Text(str(type), description=name)
+        self.typed = Typed(self.text, f"{name} {type}", label="Undo")
         self.kind = TensorType if str(type).startswith("tensor") else BaseMemRefType
-        self.rank = w.Dropdown(options=[(str(r), r) for r in ("*", *range(MAX_SLIDERS + 1))], description="rank")
-        self.element = w.Dropdown(options=[(name, name) for name in ELEMENT_TYPES], description="of")
-        self.sizes = [NumberSlider(range(1, 9), tooltip=f"size {dim}") for dim in range(MAX_SLIDERS)]
+        self.rank = Menu(["*", *range(MAX_SLIDERS + 1)], tooltip=f"rank of {name}")
+        self.element = Menu(ELEMENT_TYPES, tooltip=f"element type of {name}")
+        self.sizes = [NumberSlider(range(1, 9), tooltip=f"size {dim} of {name}") for dim in range(MAX_SLIDERS)]
         self.size_row = line_up(w.Label("sizes"), css="irkit-numbers")
         self.strides: list[NumberSlider] = []
         self._following = False
@@ -69,17 +87,17 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
         self._edits(self.element, lambda type: replace(type, element_type=parse_type(self.element.value)))
         for slider in self.sizes:
             self._edits(slider, lambda type: type.with_shape(size.value for size in self.sizes[: type.rank]))
-        top, rows = [self.rank, self.element], [self.size_row]
+        top, rows = [w.Label("rank"), self.rank, w.Label("of", layout={"width": "auto"}), self.element], [self.size_row]
         if self.kind is BaseMemRefType:
-            self.strides = [NumberSlider(range(13), tooltip=f"stride {dim}") for dim in range(MAX_SLIDERS)]
-            self.offset = NumberSlider(range(13), description="offset")
+            self.strides = [NumberSlider(range(13), tooltip=f"stride {dim} of {name}") for dim in range(MAX_SLIDERS)]
+            self.offset = NumberSlider(range(13), description="offset", tooltip=f"offset of {name}")
             self.strided = w.Checkbox(description="strided", indent=False, tooltip="Unticked: row-major, at offset 0")
             self.stride_row = line_up(w.Label("strides"), css="irkit-numbers")
             self._edits(self.strided, self._toggle_layout)
             for slider in (*self.strides, self.offset):
                 self._edits(slider, self._with_layout)
             top, rows = [*top, self.strided, self.offset], [*rows, self.stride_row]
-        super().__init__([self.text, line_up(*top, css="irkit-numbers"), *rows])
+        super().__init__([line_up(self.text, self.typed.button), line_up(*top, css="irkit-numbers"), *rows])
         self.add_class("irkit-editor")
         self.text.observe(lambda _: self._follow_text(), "value")
         self._follow_text()
@@ -99,14 +117,18 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
             raise Nonsense(f"The box `{self.name}` needs a {word} type, such as `{word}<2x?xf32>`, and has `{type}`.")
         return type
 
+    def load(self, type: ShapedType | str) -> None:
+        self.typed.replace(str(type))
+        self._follow_text()
+
     def _edits(self, control: w.Widget, edit: Callable[[Any], ShapedType]) -> None:
         """A control edits the last type that made sense, so moving it also repairs a mistyped text."""
 
         def moved(change: object) -> None:
             if not self._following:
                 self._last = edit(self._last)
-                with self._follow(), self.text.hold_sync():  # The picture goes to the browser first.
-                    self.text.value = self._last.text
+                with self._follow(in_hand=control), self.text.hold_sync():  # The picture goes to the browser first.
+                    self.typed.replace(self._last.text)
 
         control.observe(moved, "value")
 
@@ -141,28 +163,31 @@ class TypeEditor(w.VBox):  # type: ignore[misc]
                 self._last = self.type
 
     @contextmanager
-    def _follow(self) -> Iterator[None]:
+    def _follow(self, in_hand: w.Widget | None = None) -> Iterator[None]:
         """Change the type, and then set the controls to it without taking that for an edit."""
         self._following = True
         try:
             yield
-            self._show(self._last)
+            for control, value in self._show(self._last):
+                if control is not in_hand:  # Its scale must not change under the hand.
+                    control.show(value)
         finally:
             self._following = False
 
-    def _show(self, type: ShapedType) -> None:
+    def _show(self, type: ShapedType) -> Iterator[tuple[Any, object]]:
+        """Lay out the controls that `type` needs, and give the value of each."""
         shape = shape_of(type) or ()
-        choose(self.rank, len(shape) if isinstance(type, RankedType) else "*", ["*", *range(MAX_SLIDERS + 1)])
-        choose(self.element, str(type.element_type), ELEMENT_TYPES)
-        self._show_row(self.size_row, self.sizes, shape)
+        yield self.rank, len(shape) if isinstance(type, RankedType) else "*"
+        yield self.element, str(type.element_type)
+        yield from _fill_row(self.size_row, self.sizes, shape)
         if self.strides:
-            self._show_row(self.stride_row, self.strides, type.strides if isinstance(type, MemRefType) else ())
+            yield from _fill_row(self.stride_row, self.strides, type.strides if isinstance(type, MemRefType) else ())
             self.strided.disabled = self.offset.disabled = not isinstance(type, MemRefType)
             self.strided.value = getattr(type, "layout", None) is not None
-            self.offset.show(getattr(type, "offset", DYNAMIC))
+            yield self.offset, getattr(type, "offset", DYNAMIC)
 
-    def _show_row(self, row: w.HBox, sliders: list[NumberSlider], numbers: Sequence[Dim]) -> None:
-        used = sliders[: len(numbers)] if len(numbers) <= MAX_SLIDERS else []
-        for slider, number in zip(used, numbers, strict=False):
-            slider.show(number)
-        row.children = (row.children[0], *used)
+
+def _fill_row(row: w.HBox, sliders: list[NumberSlider], numbers: Sequence[Dim]) -> Iterator[tuple[NumberSlider, Dim]]:
+    used = sliders[: len(numbers)] if len(numbers) <= MAX_SLIDERS else []
+    yield from zip(used, numbers, strict=False)
+    row.children = (row.children[0], *used)

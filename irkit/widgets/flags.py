@@ -1,0 +1,78 @@
+"""The playground's box of passes. It takes flags, a pipeline, or a whole command as the playground prints it."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from irkit.bugs import BUGS, Bug
+from irkit.ir import commas
+from irkit.passes import PASSES
+from irkit.passes.pipeline import parse_pipeline
+from irkit.widgets.panel import Nonsense
+
+BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
+MENU = {name: f"--{name}" for name in PASSES} | {
+    "one-shot-bufferize": BUFFERIZE,
+    "one-shot-bufferize, identity layouts": f"{BUFFERIZE} function-boundary-type-conversion=identity-layout-map",
+}
+COMMAND = re.compile(r"^\s*\S+\s+input\.mlir\b")
+FIRST_FLAG = re.compile(r"""(?:^|\s)(?=['"]?-)""")
+PASS = re.compile(r"([\w-]+)\s*(?:\{([^{}]*)\})?")
+ALLOW_UNKNOWN_OPS = "--allow-unregistered-dialect"
+
+
+class Request(NamedTuple):
+    flags: list[str]
+    bugs: list[str]  # Named by `--bug`.
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The pipeline that the text starts with, and the flags after it."""
+    pipeline, *flags = re.split(FIRST_FLAG, COMMAND.sub("", text).strip(), maxsplit=1)
+    return pipeline.strip(), "".join(flags)
+
+
+def _is_nested(pipeline: str) -> bool:
+    return bool(PASS.sub("", pipeline).strip(", "))
+
+
+def read_request(text: str) -> Request:
+    pipeline, rest = _split(text)
+    if _is_nested(pipeline):
+        flags = [f"--pass-pipeline={pipeline}"]
+    else:
+        flags = [f"--{name}={options}" if options else f"--{name}" for name, options in PASS.findall(pipeline)]
+    try:
+        words = shlex.split(re.sub(r"--bug\s+", "--bug=", rest))
+    except ValueError:
+        raise Nonsense("In the box of passes, a quote is not closed.") from None
+    for word in words:
+        if word.startswith("-"):
+            flags.append(word)
+        elif word in PASSES or "=" not in flags[-1]:
+            flags.append(f"--{word}")
+        else:
+            flags[-1] += f" {word}"  # One more option, whose quotes were left out.
+    bugs = [flag.removeprefix("--bug=") for flag in flags if flag.startswith("--bug=")]
+    if unknown := [name for name in bugs if name not in BUGS]:
+        raise Nonsense(f"There is no bug `{unknown[0]}`. The bugs are: {commas(BUGS)}.")
+    return Request([flag for flag in flags if not flag.startswith("--bug=") and flag != ALLOW_UNKNOWN_OPS], bugs)
+
+
+def add_pass(text: str, flag: str) -> str:
+    """A pipeline cannot stand beside a flag, so there the pass goes inside."""
+    pipeline, rest = _split(text)
+    if pipeline.endswith(")") and not rest:
+        name, _, options = flag.removeprefix("--").partition("=")
+        return f"{pipeline[:-1]}, {name}{{{options}}})" if options else f"{pipeline[:-1]}, {name})"
+    name, equals, options = flag.partition("=")
+    return f"{text} {name}{equals}{options and shlex.quote(options)}".strip()
+
+
+def can_meet(bug: Bug, flags: list[str]) -> bool:
+    """Do these flags run the passes of the bug's own example, with their options?"""
+    stages = parse_pipeline(flags)
+    return all(
+        any(stage.name == name and options.items() <= stage.options.items() for stage in stages)
+        for name, options in parse_pipeline(bug.flags)
+    )
