@@ -8,12 +8,12 @@ from irkit.dialects.func import FuncOp, ReturnOp
 from irkit.dialects.linalg import LinalgOp
 from irkit.dialects.scalar import ScalarOp
 from irkit.dialects.scf import ForallOp, ForOp
-from irkit.dialects.slices import Mixed, MixedListsOp, print_mixed
+from irkit.dialects.slices import Mixed, MixedListsOp
 from irkit.dialects.tensor import PadOp
 from irkit.draw.diagram import Line
 from irkit.draw.formula import formula
 from irkit.draw.text import align
-from irkit.ir import AffineMap, Attribute, DenseArrayAttr, Operation, Printer, commas, verifies
+from irkit.ir import AffineMap, Attribute, DenseArrayAttr, Operation, Printer, Value, commas, verifies
 
 MAX_CHARS, MAX_FORMULA = 46, 72
 TELLING = ("callee", "name", "sym_name", "map", "permutation", "dimensions", "dim", "kind", "reassociation")
@@ -45,7 +45,7 @@ def _detail(op: Operation, printer: Printer) -> str:
     """What tells an op from others of its kind, apart from its operands and types."""
 
     def listed(numbers: Iterable[Mixed]) -> str:
-        return f"[{print_mixed(printer, tuple(numbers))}]"
+        return f"[{commas(printer.name(n) if isinstance(n, Value) else n for n in numbers)}]"
 
     match op:
         case ScalarOp():
