@@ -31,7 +31,7 @@ def mlir(programs, *flags):
 
 
 def test_the_expected_texts_are_mlirs_except_where_they_say_so():
-    everything = cases("canonicalize", "eliminate", "bufferize")
+    everything = cases("canonicalize", "loops", "eliminate", "bufferize")
     for flags in {tuple(case.flags) for case in everything}:
         group = [case for case in everything if tuple(case.flags) == flags]
         for case, output in zip(group, mlir([case.program for case in group], *flags), strict=True):

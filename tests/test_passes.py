@@ -7,7 +7,7 @@ from irkit import Trace, parse, print_ir, run_passes
 from irkit.passes import PassError, PipelineError, parse_pipeline
 from irkit.passes.canonicalize import FOLDS, PATTERNS
 
-RULE_CASES = cases("canonicalize")
+RULE_CASES = cases("canonicalize", "loops")
 T = "tensor<5xf32>"
 
 

@@ -64,6 +64,12 @@ class ForOp(ir.Operation):
         """The carried values, as the body sees them."""
         return self.body.arguments[1:]
 
+    @property
+    def yielded_values(self) -> list[ir.Value]:
+        """The carried values, as one trip hands them to the next."""
+        assert self.body.last
+        return self.body.last.operands
+
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
         attributes = {"unsignedCmp": ir.UNIT} if parser.take_keyword("unsigned") else {}

@@ -3,9 +3,9 @@
 A fold answers with a value that exists, a constant, or its own op changed in place. A pattern may build new ops.
 """
 
-from irkit.dialects import arith, bufferization, linalg, memref, tensor
+from irkit.dialects import arith, bufferization, linalg, memref, scf, tensor
 from irkit.ir import ModuleOp
-from irkit.passes import linalg_folds, memref_folds, slice_folds, tensor_folds
+from irkit.passes import linalg_folds, loop_folds, memref_folds, slice_folds, tensor_folds
 from irkit.passes.greedy import RuleTable, apply_greedily, hoist_constant
 from irkit.passes.rewriter import Rewriter
 
@@ -54,6 +54,7 @@ PATTERNS: RuleTable = {
         slice_folds.insert_slice_cast_folder,
     ],
     memref.SubViewOp: [memref_folds.subview_constant_argument_folder, memref_folds.subview_memref_cast_folder],
+    scf.ForOp: [loop_folds.for_op_tensor_cast_folder, loop_folds.drop_unchanged_iter_args],
     bufferization.MaterializeInDestinationOp: [tensor_folds.fold_tensor_cast_producer],
     **{op: [tensor_folds.fold_tensor_cast_producer, linalg_folds.infer_static_shape_of_operands] for op in LINALG_OPS},
 }
