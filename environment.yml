@@ -9,7 +9,6 @@ dependencies:
   - ipywidgets>=8.1
   - jupyterlab>=4.3.3
   - matplotlib-base>=3.8
-  - ml_dtypes>=0.5
   - nbconvert-core>=7.16.6
   - numpy>=2.0
   - pygraphviz>=2 # Unpinned, conda can choose 1.14.

@@ -14,7 +14,7 @@ RIGHT, WRONG = (print_ir(run_passes(BUG.example, BUG.flags, rules)) for rules in
 @pytest.mark.parametrize(
     ("after", "status", "said"),
     [
-        (RIGHT.encode(), 0, "No difference on 64 inputs"),
+        (RIGHT.encode(), 0, "No difference on"),
         (RIGHT.replace("\n", "\r\n").encode("utf-8-sig"), 0, "No difference"),
         (WRONG.encode(), 1, "The result after"),
         (RIGHT.replace("[1, 0, 0]", "[9, 0, 0]").encode(), 1, "Law 2"),

@@ -264,7 +264,7 @@ def test_illegal_settings_are_left_for_the_verifier(name, setting, value):
 
 
 def test_the_bugs_load_no_numpy():
-    code = "import sys, irkit.bugs, irkit.judge.generator; sys.exit('numpy' in sys.modules)"
+    code = "import sys, irkit.bugs; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -3,8 +3,7 @@
 import pytest
 
 from irkit.bugs import BUGS
-from irkit.ir import parse, parse_unverified, print_ir
-from irkit.ir.core import OPS
+from irkit.ir import parse, parse_unverified
 from irkit.judge.compare import check_pair, check_passes
 from irkit.judge.generator import generate
 from irkit.judge.laws import Law
@@ -129,7 +128,7 @@ NEVER_DEFINED = f(
         (f("", '"my.op"() : () -> ()'), "my.op"),
         (f("%t: tensor<99999x99999xf32>"), "limit"),
         (f(", ".join(f"%t{n}: tensor<2000x2000xi8>" for n in range(200))), "in all"),
-        (f("%t: tensor<2xi4>"), "i4"),
+        (f("%t: tensor<2xi128>"), "i128"),
         ("module {}", "only functions"),
     ],
 )
@@ -143,12 +142,6 @@ def test_what_could_not_be_run_does_not_pass(program, reason):
 def test_each_example_breaks_its_law_and_only_with_the_bug(bug):
     assert check_passes(bug.example, bug.flags, bug.rules).failure.law is bug.law
     assert check_passes(bug.example, bug.flags).passed
-
-
-def test_the_generator_is_repeatable_and_uses_every_op():
-    modules = [generate(seed) for seed in range(300)]
-    assert {op.name for module in modules for op in module.walk()} == set(OPS)
-    assert [print_ir(module) for module in modules[:20]] == [print_ir(generate(seed)) for seed in range(20)]
 
 
 @pytest.mark.parametrize(

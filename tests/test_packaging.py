@@ -57,7 +57,6 @@ def test_conda_asks_for_the_same_versions():
     names = {
         "graphviz": "python-graphviz",
         "matplotlib": "matplotlib-base",
-        "ml-dtypes": "ml_dtypes",
         "nbconvert": "nbconvert-core",
     }
     wanted = dict(

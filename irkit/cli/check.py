@@ -8,7 +8,7 @@ from irkit.ir import Diagnostic, parse, parse_unverified
 from irkit.judge.compare import check_pair
 
 NO_DIFFERENCE, COUNTEREXAMPLE, UNREADABLE, UNDECIDED = range(4)
-INPUTS = 64
+INPUTS = 256
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,9 @@ def run(args: argparse.Namespace) -> int:
         if args.before == args.after == "-":
             raise Diagnostic("only one of the two programs can come from standard input")
         before = parse(read_source(args.before), allow_unregistered=True)
-        after = parse_unverified(read_source(args.after), allow_unregistered=True)
+        after = parse_unverified((source := read_source(args.after)), allow_unregistered=True)
+        if not any(line.strip() and not line.lstrip().startswith("//") for line in source.lines):
+            raise Diagnostic(f"{source.name} holds no program. Did the compiler fail?")
     except Diagnostic as error:
         print(error if error.location else f"irkit: {error}", file=sys.stderr)
         return UNREADABLE
@@ -30,5 +32,6 @@ def run(args: argparse.Namespace) -> int:
         print(f"irkit: error: {error.filename}: {error.strerror}", file=sys.stderr)
         return UNREADABLE
     report = check_pair(before, after, INPUTS)
-    write_text("-", f"{report}\n{report.error}\n" if report.error else f"{report}\n")
+    lines = [report, *(report.remarks if report.passed else ()), report.error or report.undefined]
+    write_text("-", "".join(f"{line}\n" for line in lines if line))
     return COUNTEREXAMPLE if report.failure else UNDECIDED if report.undecided else NO_DIFFERENCE

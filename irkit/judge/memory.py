@@ -1,57 +1,99 @@
-"""Arrays at run time: views of flat buffers, in which each element is defined or not."""
+"""Values at run time. An array is a view of a flat buffer, in which each element is defined or not."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from irkit.ir import Type
-from irkit.judge.elements import Array, dtype_of
-from irkit.judge.geometry import CannotRun, Geometry, spell_sizes
+from irkit.judge.elements import Array
+from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
 
 MAX_ELEMENTS = 1 << 22  # In one array or buffer.
-MAX_WORK = 1 << 25  # Elements allocated, read or written in one run.
 MAX_RANK = 32
+ALL: Any = np.True_  # Stands for an array that is true everywhere, and costs nothing to combine with another.
 
 
 class Contents(NamedTuple):
-    """The elements of an array. A scalar is one of rank 0."""
+    """Elements, and which of them are defined. The two broadcast against each other."""
 
     values: Array
-    defined: Array
+    defined: Array = ALL
 
-    @classmethod
-    def of(cls, values: Any) -> Contents:
-        return cls(np.asarray(values), np.ones(np.shape(values), bool))
+    def copy(self) -> Contents:
+        return Contents(self.values.copy(), self.defined.copy())
 
     def export(self) -> Any:
-        """As a NumPy array, in which any undefined elements are masked."""
-        return self.values if self.defined.all() else np.ma.masked_array(self.values, ~self.defined)
+        """As a NumPy array of its own, in which any undefined elements are masked."""
+        values = np.array(self.values)
+        if self.defined.all():
+            return values
+        return np.ma.masked_array(values, ~np.broadcast_to(self.defined, values.shape))
 
 
-@dataclass(eq=False)
+def _compact(values: Array, defined: Array) -> Contents:
+    return Contents(values, ALL if defined is ALL or defined.all() else defined)
+
+
 class Buffer:
-    values: Array
-    defined: Array
-    start: int  # The address of the first element. Negative strides can put it below 0.
-    freed: bool = False
+    """A row of slots. The first has the address `start`, which negative strides can put below 0."""
+
+    def __init__(self, slots: Contents, start: int = 0) -> None:
+        self._slots: Contents | None = slots
+        self._undo: tuple[View, Contents] | None = None
+        self.start, self.size, self.dtype = start, slots.values.size, slots.values.dtype
+        self.end = start + self.size  # Traced, if the search for inputs chose it.
+        self.is_on_heap = True  # Not so that of a global or of `memref.alloca`.
+        self.is_constant = self.is_freed = False
+        self.is_shared = False  # Between arguments.
+        self.is_lent = False  # A tensor looks at the buffer of a memref.
 
     @classmethod
-    def holding(cls, geometries: Sequence[Geometry], element_type: Type) -> Buffer:
-        """An undefined buffer that is large enough for each of these views."""
-        ends = [0, *(end for geometry in geometries for end in geometry.span)]
+    def holding(cls, spans: Sequence[tuple[int, int]], dtype: np.dtype[Any]) -> Buffer:
+        """An undefined buffer that reaches over each of these spans of addresses."""
+        ends = [0, *(int(end) for span in spans for end in span)]
         low, high = min(ends), max(ends)
         if high - low >= MAX_ELEMENTS:
-            raise CannotRun(f"a buffer of {high - low + 1:,} elements is past irkit's limit of {MAX_ELEMENTS:,}")
-        return cls(np.zeros(high - low + 1, dtype_of(element_type)), np.zeros(high - low + 1, bool), low)
+            raise PastLimit(f"a buffer of {high - low + 1:,} elements is past irkit's limit of {MAX_ELEMENTS:,}")
+        return cls(Contents(np.zeros(high - low + 1, dtype), np.zeros(high - low + 1, np.bool_)), low)
 
-    def copy(self) -> Buffer:
-        return Buffer(self.values.copy(), self.defined.copy(), self.start)
+    def copy(self, dtype: np.dtype[Any] | None = None) -> Buffer:
+        values, defined = self.slots
+        copy = Buffer(Contents(values.astype(self.dtype if dtype is None else dtype), defined.copy()), self.start)
+        copy.end, copy.is_shared = self.end, self.is_shared
+        return copy
+
+    def free(self) -> None:
+        self.is_freed, self.slots.defined[:] = True, False
+
+    @property
+    def handed_over(self) -> bool:
+        return self._slots is None
+
+    def hand_over(self, changing: Geometry) -> Buffer:
+        """A copy of this buffer, of which only the `changing` part will be written.
+
+        A loop that inserts into a tensor would copy all of it on each trip. So the copy takes the slots themselves,
+        and this buffer keeps just enough to rebuild them, should anybody look at the old tensor again.
+        """
+        part = View(Buffer(self.slots, self.start), changing)
+        self._slots, self._undo = None, (part, part.read().copy())
+        return part.buffer
+
+    @property
+    def slots(self) -> Contents:
+        if self._slots is None:
+            changes, newest = [], self
+            while newest._undo:
+                changes.append(newest._undo)
+                newest = newest._undo[0].buffer
+            self._slots, self._undo = newest.slots.copy(), None
+            for part, old in reversed(changes):
+                View(self, part.geometry).write(old)
+        return self._slots
 
 
 @dataclass(eq=False, repr=False)
@@ -60,40 +102,91 @@ class View:
 
     buffer: Buffer
     geometry: Geometry
+    base: int = 0  # The address from which the offset counts. Two arguments may start at different places of a buffer.
+    traced_rank: int | None = None  # If the search for inputs chose the rank.
 
     @classmethod
-    def allocate(cls, geometry: Geometry, element_type: Type) -> View:
-        return cls(Buffer.holding([geometry], element_type), geometry)
+    def allocate(cls, geometry: Geometry, dtype: np.dtype[Any]) -> View:
+        return cls(Buffer.holding([geometry.untraced().span] if all(geometry.sizes) else [], dtype), geometry)
 
-    @cached_property
-    def addresses(self) -> Array:
-        """For each element, its place in the buffer's arrays."""
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return self.geometry.sizes
+
+    @property
+    def rank(self) -> int:
+        return len(self.sizes) if self.traced_rank is None else self.traced_rank
+
+    @property
+    def count(self) -> int:
+        return prod(map(int, self.sizes))
+
+    def seen_as(self, geometry: Geometry) -> View:
+        return View(self.buffer, geometry, self.base)
+
+    def slot(self, indices: Sequence[Any]) -> Any:
+        """Where an element is in the buffer's arrays. Arrays of indices give an array."""
         sizes, strides, offset = self.geometry
-        if prod(size or 1 for size in sizes) > MAX_ELEMENTS or len(sizes) > MAX_RANK:
-            limits = f"{MAX_ELEMENTS:,} elements and rank {MAX_RANK}"
-            raise CannotRun(f"an array of {spell_sizes(sizes)} is past irkit's limits of {limits}")
-        if 0 in sizes:
-            return np.zeros(sizes, int)
-        addresses = np.array(offset - self.buffer.start)
-        for size, stride in zip(sizes, strides, strict=True):
-            addresses = addresses[..., None] + np.arange(size) * (stride if size > 1 else 0)
-        return addresses
+        slot = self.base + int(offset) - self.buffer.start
+        for at, size, stride in zip(indices, sizes, strides, strict=True):
+            slot = slot + (at if stride == 1 else at * (int(stride) if size > 1 else 0))
+        return slot
 
-    def element(self, indices: Sequence[int]) -> View:
-        return View(self.buffer, Geometry((), (), self.geometry.address(indices)))
+    @property
+    def addresses(self) -> Array:
+        """The slot of each element."""
+        return self._window(np.arange(self.buffer.size, dtype=np.int64))
+
+    def _window(self, slots: Array) -> Array:
+        sizes, strides, offset = self.geometry
+        if prod(int(size) or 1 for size in sizes) > MAX_ELEMENTS or len(sizes) > MAX_RANK:
+            limits = f"{MAX_ELEMENTS:,} elements and rank {MAX_RANK}"
+            raise PastLimit(f"an array of {spell_sizes(sizes)} is past irkit's limits of {limits}")
+        if 0 in sizes:
+            return np.zeros(sizes, slots.dtype)
+        steps = [int(stride) * slots.itemsize if size > 1 else 0 for size, stride in zip(sizes, strides, strict=True)]
+        first = self.base + int(offset) - self.buffer.start
+        return np.ndarray(sizes, slots.dtype, slots, first * slots.itemsize, steps)
 
     def read(self) -> Contents:
-        return Contents(np.asarray(self.buffer.values[self.addresses]), np.asarray(self.buffer.defined[self.addresses]))
+        """The elements themselves, not a copy: a later write shows in them."""
+        values, defined = self.buffer.slots
+        return _compact(self._window(values), self._window(defined))
 
     def write(self, contents: Contents) -> View:
-        self.buffer.values[self.addresses], self.buffer.defined[self.addresses] = contents
+        values, defined = self.buffer.slots
+        self._window(values)[...], self._window(defined)[...] = contents
         return self
 
+    def gather(self, slots: Any) -> Contents:
+        values, defined = self.buffer.slots
+        return _compact(values[slots], defined[slots])
+
+    def scatter(self, slots: Any, contents: Contents) -> None:
+        values, defined = self.buffer.slots
+        values[slots], defined[slots] = contents
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.asarray(self.read().values, dtype)
+        return np.array(self.read().values, dtype)
 
     def __repr__(self) -> str:
         return f"{show(self.read().export())} with strides {list(self.geometry.strides)}, offset {self.geometry.offset}"
+
+
+# An array, a scalar, or a defined index. In a body that runs on whole arrays, a scalar has an element for each point.
+Datum = View | Contents | int
+
+
+def contents_of(datum: Datum) -> Contents:
+    if isinstance(datum, Contents):
+        return datum
+    return datum.read() if isinstance(datum, View) else Contents(np.array(datum, np.int64))
+
+
+def copies(data: Sequence[Datum]) -> list[Datum]:
+    """The same values in buffers of their own. Views that shared a buffer still do."""
+    buffers = {buffer: buffer.copy() for buffer in {datum.buffer for datum in data if isinstance(datum, View)}}
+    return [replace(datum, buffer=buffers[datum.buffer]) if isinstance(datum, View) else datum for datum in data]
 
 
 def show(value: Any) -> str:
@@ -108,11 +201,8 @@ def show(value: Any) -> str:
         if undefined[place]:
             return "?"
         number = values[place].item()
-        return (
-            f"{number:.0f}"
-            if isinstance(number, float) and number % 1 == 0 and abs(number) < 1e9
-            else str(values[place])
-        )
+        is_small_whole_float = isinstance(number, float) and number % 1 == 0 and abs(number) < 1e9
+        return f"{number:.0f}" if is_small_whole_float else str(values[place])
 
     places = np.arange(values.size).reshape(np.shape(value))
     return np.array2string(places, separator=", ", formatter={"int": spell}, threshold=200)

@@ -1,14 +1,28 @@
-"""Stepping through a function and those that it calls."""
+"""Stepping through blocks of ops, within limits. What each op does is in `interpreter/`."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from irkit.dialects.func import CallOp, FuncOp, ReturnOp
-from irkit.ir import Diagnostic, ModuleOp, Operation, commas
-from irkit.judge.geometry import CannotRun
+from irkit.dialects.func import FuncOp
+from irkit.ir import Block, Diagnostic, ModuleOp, Operation, Type, Value, commas
+from irkit.judge.elements import Format, format_of
+from irkit.judge.geometry import CannotRun, PastLimit
+from irkit.judge.memory import Datum
 
-MAX_STEPS = 200_000
-MAX_CALL_DEPTH = 100
+T = TypeVar("T")
+Op = TypeVar("Op", bound=Operation)
+MAX_DEPTH = 100  # Calls and regions, inside one another.
+
+
+class Limits(NamedTuple):
+    """What one run may use."""
+
+    steps: int = 500_000  # Ops. One that runs on whole arrays counts once.
+    work: int = 1 << 30  # Elements read, computed or written.
+    memory: int = 1 << 26  # Elements allocated.
+
+
+LIMITS = Limits()
 
 
 def defined_functions(module: ModuleOp) -> list[FuncOp]:
@@ -25,35 +39,71 @@ def entry_point(module: ModuleOp, name: str | None) -> FuncOp:
     return chosen[-1]
 
 
+def is_public(symbol: Operation) -> bool:
+    return bool(symbol.attributes.get("sym_visibility", "public") == "public")
+
+
+class Program:
+    """A module that is run many times and not changed meanwhile, so what is worked out about an op can be kept."""
+
+    def __init__(self, module: ModuleOp, format_of: Callable[[Type], Format] = format_of) -> None:
+        self.module, self.symbols, self.format_of = module, module.symbols, format_of
+        self._answers: dict[tuple[object, Operation], Any] = {}
+
+    def once(self, question: Callable[["Program", Op], T], op: Op) -> T:
+        """`question(self, op)`, asked only the first time."""
+        try:
+            answer: T = self._answers[question, op]
+        except KeyError:
+            answer = self._answers[question, op] = question(self, op)
+        return answer
+
+
 class Walker:
-    """A subclass says what a value is, and what each op makes of its operands."""
+    """Holds what each value is, and counts what the run has used."""
 
-    def __init__(self, module: ModuleOp) -> None:
-        self.symbols = module.symbols
-        self.steps = 0
+    def __init__(self, program: Program, limits: Limits) -> None:
+        self.program, self.limits = program, limits
+        self.values: dict[Value, Datum] = {}
+        self.steps = self.work = self.memory = self.depth = 0
 
-    def step(self, op: Operation, operands: list[Any]) -> Any:
+    def step(self, op: Operation) -> None:
+        """Give each result of the op its value."""
         raise NotImplementedError
 
-    def call_outside(self, op: CallOp, callee: FuncOp, operands: list[Any]) -> list[Any]:
-        raise NotImplementedError
+    def run_block(self, block: Block, arguments: Sequence[Datum]) -> list[Datum]:
+        """Run the ops of a block, and give the operands of the one that ends it."""
+        if block.last is None or not block.last.is_terminator:
+            ending = f"ends in '{block.last.name}'" if block.last else "is empty"
+            raise CannotRun(f"irkit cannot run a block that {ending}", block.last.location if block.last else None)
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise PastLimit(f"the run is too long: irkit's limit is calls and regions {MAX_DEPTH} deep")
+        self.count_steps(1)
+        self.values.update(zip(block.arguments, arguments, strict=True))
+        for op in block:
+            if op is not block.last:
+                self.step(op)
+        self.depth -= 1
+        return [self.values[operand] for operand in block.last.operands]
 
-    def call(self, function: FuncOp, arguments: Sequence[Any], depth: int = 0) -> list[Any]:
-        assert function.body
-        values = dict(zip(function.body.arguments, arguments, strict=True))
-        for op in function.body:
-            self.steps += 1
-            if self.steps > MAX_STEPS or depth > MAX_CALL_DEPTH:
-                limits = f"{MAX_STEPS:,} ops, and calls {MAX_CALL_DEPTH} deep"
-                raise CannotRun(f"the run is too long: irkit's limits are {limits}", op.location, op.id)
-            operands = [values[operand] for operand in op.operands]
-            if isinstance(op, ReturnOp):
-                return operands
-            if isinstance(op, CallOp) and isinstance(callee := self.symbols[op.callee], FuncOp):
-                results = (
-                    self.call(callee, operands, depth + 1) if callee.body else self.call_outside(op, callee, operands)
-                )
-            else:
-                results = [self.step(op, operands)]
-            values.update(zip(op.results, results, strict=False))
-        raise CannotRun(f"@{function.sym_name} does not end in `return`", function.location, function.id)
+    def count_steps(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.limits.steps:
+            raise PastLimit(f"the run is too long: irkit's limit is {self.limits.steps:,} ops")
+
+    def count_work(self, elements: int) -> None:
+        self.work += elements
+        if self.work > self.limits.work:
+            raise PastLimit(f"the run is too large: irkit's limit is {self.limits.work:,} elements handled")
+
+    def count_memory(self, elements: int) -> None:
+        self.memory += elements
+        if self.memory > self.limits.memory:
+            raise PastLimit(f"the run is too large: irkit's limit is {self.limits.memory:,} elements allocated")
+
+    def foresee(self, *, steps: int = 0, work: int = 0, memory: int = 0) -> None:
+        """Refuse at once what is sure to pass a limit."""
+        for count, amount in ((self.count_steps, steps), (self.count_work, work), (self.count_memory, memory)):
+            count(amount)
+            count(-amount)

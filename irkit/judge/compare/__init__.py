@@ -1,63 +1,25 @@
 """Checking the laws on a pair of programs, or on a whole run of passes."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from irkit.dialects.func import FuncOp
-from irkit.ir import (
-    DEFAULT_RULES,
-    BaseMemRefType,
-    Diagnostic,
-    ModuleOp,
-    Rules,
-    VerificationError,
-    parse,
-    print_ir,
-    verify,
-)
-from irkit.judge.compare.differences import Run, find_difference
+from irkit.dialects.func import CallOp, FuncOp
+from irkit.ir import DEFAULT_RULES, Diagnostic, ModuleOp, Rules, VerificationError, parse, print_ir, verify
+from irkit.judge.compare.functions import Comparison
+from irkit.judge.compare.report import Report
 from irkit.judge.exercise.guard import AnswerError
-from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour
-from irkit.judge.inputs.arguments import make_arguments
-from irkit.judge.inputs.conditions import candidates
+from irkit.judge.geometry import CannotRun, NoMeaning, UndefinedBehaviour
+from irkit.judge.inputs.arguments import import_arguments
+from irkit.judge.inputs.search import MAX_EFFORT
 from irkit.judge.laws import Failure, Law
-from irkit.judge.memory import MAX_WORK
 from irkit.judge.signatures import check_promises, check_same_kinds
-from irkit.judge.walk import MAX_STEPS, defined_functions
+from irkit.judge.walk import defined_functions, entry_point, is_public
 from irkit.passes import PassError, Pipeline, RewriteLoop, RuleCrash, run_passes
 
+__all__ = ["DEFAULT_BUDGET", "Report", "check_on", "check_pair", "check_passes"]
+
 DEFAULT_BUDGET = 8
-STEPS_TO_START = 10  # What making one input costs, counted in ops.
-MIN_ATTEMPTS = 30  # Before saying that no input was found.
-
-
-@dataclass
-class Report:
-    """A failure, or the reason why there is no verdict, or neither: no difference within the bounds."""
-
-    before: ModuleOp | None = None
-    after: ModuleOp | None = None  # None if the passes did not finish.
-    error: Diagnostic | None = None  # What stopped them.
-    failure: Failure | None = None
-    undecided: str | None = None
-    tried: int = 0  # Inputs on which `before` was defined.
-    largest_size: int = 0
-    largest_rank: int = 0
-    assumes_outside: bool = False
-
-    @property
-    def passed(self) -> bool:
-        return not self.failure and not self.undecided
-
-    @property
-    def bounds(self) -> str:
-        arrays = f", with arguments of rank up to {self.largest_rank} and sizes up to {self.largest_size}"
-        outside = "; each function with no body was played by a stand-in" * self.assumes_outside
-        return f"{self.tried} input{'s' * (self.tried != 1)}{arrays * bool(self.largest_rank)}{outside}"
-
-    def __repr__(self) -> str:
-        if self.failure:
-            return str(self.failure)
-        return f"Undecided: {self.undecided}" if self.undecided else f"No difference on {self.bounds}."
 
 
 def check_passes(
@@ -112,49 +74,69 @@ def check_pair(
     except VerificationError as error:
         report.error, report.failure = error, _invalid(error)
         return report
-    functions, symbols = defined_functions(before), after.symbols
-    public = [f for f in functions if f.attributes.get("sym_visibility", "public") == "public"]
+    functions, comparison = _entry_points(before), Comparison(before, after, report)
     if not functions or any(op.regions and not isinstance(op, FuncOp) for op in before.body):
         report.undecided = "irkit runs only functions that have a body and stand directly in the top module"
-    for old in public or functions:
-        if not isinstance(new := symbols.get(old.sym_name), FuncOp) or not new.body:
-            report.failure = Failure(Law.SAME, f"The function @{old.sym_name} is gone.")
-        else:
-            try:
-                report.failure = check_same_kinds(old, new) or _compare(old, new, budget, len(functions), report)
-            except CannotRun as error:
-                report.undecided = f"{error.location}: {error.message}" if error.location else error.message
+    pairs = []
+    for old in functions:
+        try:
+            if (new := _counterpart(old, after)) is None:
+                report.failure = _gone(old)
+            else:
+                pairs.append((old, new))
+                allowance = MAX_EFFORT // min(len(functions), 8)
+                report.failure = check_same_kinds(old, new) or comparison.run(old, new, budget, allowance)
+        except CannotRun as error:
+            report.undecided = f"{error.location}: {error.message}" if error.location else error.message
+        except NoMeaning as error:
+            report.meaningless, place = error, f"at {error.location}; " if error.location else ""
+            report.undecided = (
+                f"no meaning: {error.message} ({place}irkit found no input on which @{old.sym_name} is defined)"
+            )
         if report.failure:
             break
-    for old in functions:
-        if isinstance(new := symbols.get(old.sym_name), FuncOp):
-            report.failure = report.failure or check_promises(old, new, may_forget_sizes)
-    report.undecided = None if report.failure else report.undecided
+    for old, new in pairs:
+        report.failure = report.failure or check_promises(old, new, may_forget_sizes)
+    if report.failure:
+        report.undecided = report.meaningless = None
     return report
 
 
-def _compare(old: FuncOp, new: FuncOp, budget: int, functions: int, report: Report) -> Failure | None:
-    """Large programs get fewer inputs: the `functions` of a module share one allowance of work."""
-    before, after = report.before, report.after
-    assert before and after
-    types, tried, work, steps = old.type.inputs, 0, 0, 0
-    memrefs = sum(isinstance(type, BaseMemRefType) for type in types)
-    for attempt, (facts, replies) in enumerate(candidates(before, old, max(2 * budget, MIN_ATTEMPTS))):
-        arguments = make_arguments(types, facts, seed=attempt, aliased=memrefs > 1 and attempt % 3 == 2)
-        try:
-            run = Run(before, old, arguments, replies)
-        except UndefinedBehaviour:
-            continue
-        tried, work, steps = tried + 1, work + run.machine.work, steps + run.machine.steps + STEPS_TO_START
-        report.tried += 1
-        report.assumes_outside |= bool(run.machine.outside_calls)
-        for sizes in (fact.sizes for fact in facts if isinstance(fact, Geometry)):
-            report.largest_size = max((report.largest_size, *sizes))
-            report.largest_rank = max(report.largest_rank, len(sizes))
-        if failure := find_difference(old, arguments, run, after, new, gap=attempt % 3):
-            return failure
-        if tried >= budget or work * functions > MAX_WORK // 2 or steps * functions > MAX_STEPS // 4:
-            break
-    if not tried:
-        raise CannotRun(f"found no input on which @{old.sym_name} is defined", old.location)
+def check_on(
+    before: ModuleOp, after: ModuleOp, arguments: Sequence[Any], function: str | None = None
+) -> Failure | None:
+    """Law 3 on just these arguments, given as to `execute`. None too if `before` is undefined or cannot be run."""
+    old = entry_point(before, function)
+    try:
+        if (new := _counterpart(old, after)) is None:
+            return _gone(old)
+        comparison = Comparison(before, after, Report(before, after))
+        return check_same_kinds(old, new) or comparison.run_on(old, new, import_arguments(old, arguments))
+    except (CannotRun, UndefinedBehaviour):
+        return None
+
+
+def _gone(function: FuncOp) -> Failure:
+    return Failure(Law.SAME, f"The function @{function.sym_name} is gone.")
+
+
+def _entry_points(module: ModuleOp) -> list[FuncOp]:
+    """The public functions. Failing those, the private ones that nothing calls."""
+    functions = defined_functions(module)
+    if public := [function for function in functions if is_public(function)]:
+        return public
+    called = {op.callee for op in module.walk() if isinstance(op, CallOp)}
+    return [function for function in functions if function.sym_name not in called]
+
+
+def _counterpart(old: FuncOp, after: ModuleOp) -> FuncOp | None:
+    """What the function has become. None if it is gone."""
+    new = next((op for op in after.body if op.attributes.get("sym_name") == old.sym_name), None)
+    if isinstance(new, FuncOp) and new.body and (is_public(old) or not check_same_kinds(old, new)):
+        return new
+    if not is_public(old):
+        raise CannotRun(f"@{old.sym_name} is private, so it may go or change its type, and nothing calls it")
+    for holder in [new] if new else after.body:  # It may have become, or moved into, something that irkit cannot run.
+        if holder.regions and not isinstance(holder, FuncOp):
+            raise CannotRun(f"irkit cannot run '{holder.name}'", holder.location, holder.id)
     return None

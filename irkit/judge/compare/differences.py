@@ -1,37 +1,19 @@
-"""Running two versions of a function on one input, and finding what a caller could tell apart."""
+"""What a caller could tell apart, once two versions of a function have run on one input."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from irkit.dialects.func import FuncOp
-from irkit.ir import BaseMemRefType, ModuleOp, TensorType, Type
-from irkit.judge.elements import same_bits
-from irkit.judge.geometry import CannotRun, Fact, UndefinedBehaviour, lay_out, shape_fits, spell_sizes
-from irkit.judge.interpreter import Datum, Machine
-from irkit.judge.laws import Failure, Law
-from irkit.judge.memory import Buffer, Contents, View, show
+from irkit.ir import BaseMemRefType
+from irkit.judge.elements import Array, same_bits
+from irkit.judge.geometry import spell_sizes
+from irkit.judge.inputs.search import Run
+from irkit.judge.interpreter.memref import global_view
+from irkit.judge.memory import Buffer, Contents, Datum, View, contents_of, show
+from irkit.judge.walk import is_public
 from irkit.passes.buffers.module_analysis import WRITABLE
-
-
-class Run:
-    """One function, run on a copy of the arguments."""
-
-    def __init__(self, module: ModuleOp, function: FuncOp, arguments: Sequence[Datum], replies: Sequence[Fact]) -> None:
-        self.replies = replies
-        copies: dict[Buffer, Buffer] = {a.buffer: a.buffer.copy() for a in arguments if isinstance(a, View)}
-        self.arguments = [View(copies[a.buffer], a.geometry) if isinstance(a, View) else a for a in arguments]
-        self.machine = Machine(module, replies)
-        self.results = self.machine.execute(function, self.arguments)
-
-    def home(self, view: View) -> str:
-        """Whose buffer this is. A caller can tell, by writing through one view and reading through another."""
-        for kind, data in (("argument", self.arguments), ("result", self.results)):
-            for number, datum in enumerate(data):
-                if isinstance(datum, View) and datum.buffer is view.buffer:
-                    return f"{kind} {number}"
-        raise LookupError(view)
 
 
 class Observation(NamedTuple):
@@ -39,97 +21,101 @@ class Observation(NamedTuple):
     before: Contents
     after: Contents
 
+    @property
+    def has_same_sizes(self) -> bool:
+        return np.shape(self.before.values) == np.shape(self.after.values)
 
-def _contents(datum: Datum) -> Contents:
-    return datum.read() if isinstance(datum, View) else datum
+    @property
+    def changed(self) -> Array:
+        """An undefined element may become anything. A defined one must stay as it is."""
+        return self.before.defined & ~(self.after.defined & same_bits(self.before.values, self.after.values))
+
+    @property
+    def differs(self) -> bool:
+        return not self.has_same_sizes or bool(self.changed.any())
+
+    def describe(self, changed: Array | None = None) -> str:
+        """The first of the elements that have changed."""
+        before, after = self.before.values, self.after.values
+        if not self.has_same_sizes:
+            return f"had sizes {spell_sizes(before.shape)}, and now has {spell_sizes(after.shape)}"
+        at = tuple(map(int, np.argwhere(self.changed if changed is None else changed)[0]))
+        place = f" at {list(at)}" if at else ""
+        now = show(after[at]) if np.broadcast_to(self.after.defined, after.shape)[at] else "undefined"
+        return f"was {show(before[at])}{place}, and is now {now}"
 
 
-def _as_buffer(datum: Any, old: Type, new: Type, gap: int) -> Any:
-    """A tensor argument that has become a memref gets a buffer of its own, with gaps if its type allows them."""
-    if not isinstance(old, TensorType) or not isinstance(new, BaseMemRefType):
-        return datum
-    sizes = datum.geometry.sizes
-    view = View.allocate(lay_out(sizes, new if shape_fits(new, sizes) else old, gap), new.element_type).write(
-        datum.read()
-    )
-    if view.buffer.defined.sum() < view.addresses.size:
-        raise CannotRun(f"the elements of {new} overlap, so it cannot hold a tensor")
-    return view
-
-
-def _observations(old: FuncOp, arguments: Sequence[Datum], before: Run, after: Run) -> Iterator[Observation]:
-    for number, (a, b) in enumerate(zip(before.results, after.results, strict=True)):
-        yield Observation(f"Result {number}", _contents(a), _contents(b))
-    for number, (type, entries) in enumerate(zip(old.type.inputs, old.arg_attrs, strict=True)):
-        left = _contents(after.arguments[number])
+def observe(old: FuncOp, arguments: Sequence[Datum], before: Run, after: Run) -> Iterator[Observation]:
+    """The two runs must have made the same calls."""
+    for number, results in enumerate(zip(before.results, after.results, strict=True)):
+        yield Observation(f"Result {number}", *map(contents_of, results))
+    for number, (type, attributes) in enumerate(zip(old.type.inputs, old.arg_attrs, strict=True)):
         if isinstance(type, BaseMemRefType):
-            yield Observation(f"What is left in argument {number}", _contents(before.arguments[number]), left)
-        elif entries.get(WRITABLE) is False:
-            yield Observation(f"What is left in read-only argument {number}", _contents(arguments[number]), left)
+            what, expected = f"What is left in argument {number}", before.arguments[number]
+        elif attributes.get(WRITABLE) is False:
+            what, expected = f"What is left in read-only argument {number}", arguments[number]
+        else:
+            continue
+        yield Observation(what, contents_of(expected), contents_of(after.arguments[number]))
+    for name in {**before.machine.globals, **after.machine.globals}:
+        symbols = [run.machine.program.symbols.get(name) for run in (before, after)]
+        if all(symbol and is_public(symbol) for symbol in symbols):
+            views = (global_view(run.machine, name) for run in (before, after))
+            yield Observation(f"What is left in the global @{name}", *map(contents_of, views))
     for one, other in zip(before.machine.outside_calls, after.machine.outside_calls, strict=True):
         for number, pair in enumerate(zip(one.arguments, other.arguments, strict=True)):
             yield Observation(f"Argument {number} of the call to @{one.op.callee}", *pair)
 
 
-def _difference(before: Contents, after: Contents) -> str | None:
-    """An undefined element may become anything. A defined one must stay as it is."""
-    if before.values.shape != after.values.shape:
-        return f"had sizes {spell_sizes(before.values.shape)}, and now has {spell_sizes(after.values.shape)}"
-    wrong = before.defined & ~(after.defined & same_bits(before.values, after.values))
-    if not wrong.any():
-        return None
-    at = tuple(map(int, np.argwhere(wrong)[0]))
-    was, now = show(before.values[at]), show(after.values[at]) if after.defined[at] else "undefined"
-    return f"was {was}{f' at {list(at)}' * bool(at)}, and is now {now}"
+def make_same_calls(before: Run, after: Run) -> bool:
+    one, other = (
+        [(call.op.callee, [seen.values.dtype for seen in call.arguments]) for call in run.machine.outside_calls]
+        for run in (before, after)
+    )
+    return one == other
 
 
-def _aliasing_difference(old: FuncOp, before: Run, after: Run) -> str | None:
+def _home(run: Run, view: View) -> str:
+    """Whose buffer this is. A caller can tell, by writing through one view and reading through another."""
+    owners = [
+        *((f"argument {number}", datum) for number, datum in enumerate(run.arguments)),
+        *(
+            (f"the global @{name}", datum)
+            for name, datum in run.machine.globals.items()
+            if not datum.buffer.is_constant
+        ),
+        *((f"result {number}", datum) for number, datum in enumerate(run.results)),
+    ]
+    return next(name for name, datum in owners if isinstance(datum, View) and datum.buffer is view.buffer)
+
+
+def aliasing_difference(old: FuncOp, before: Run, after: Run) -> str | None:
     for number, (type, a, b) in enumerate(zip(old.type.results, before.results, after.results, strict=True)):
-        if isinstance(type, BaseMemRefType) and isinstance(a, View) and isinstance(b, View) and a.addresses.size:
-            homes = [run.home(view) for run, view in ((before, a), (after, b))]
-            if homes[0] != homes[1]:
-                return f"Result {number} was in the buffer of {homes[0]}, and is now in that of {homes[1]}."
-            if homes[0].startswith("argument") and not np.array_equal(a.addresses, b.addresses):
-                return f"Result {number} now views other elements of {homes[0]}."
+        if not isinstance(a, View) or not isinstance(b, View) or not a.count:
+            continue
+        if b.buffer.is_freed and not a.buffer.is_freed:
+            return f"Result {number} is now in a buffer that has been freed."
+        if isinstance(type, BaseMemRefType):
+            was, now = _home(before, a), _home(after, b)
+            if was != now:
+                return f"Result {number} was in the buffer of {was}, and is now in that of {now}."
+            if not was.startswith("result") and not np.array_equal(a.addresses, b.addresses):
+                return f"Result {number} now views other elements of {was}."
     return None
 
 
 def describe_input(function: FuncOp, arguments: Sequence[Datum]) -> str:
     assert function.body
     lines: list[str] = []
-    owners: dict[Buffer, str] = {}
+    owners: dict[Buffer, tuple[str, View]] = {}
     for number, (value, datum) in enumerate(zip(function.body.arguments, arguments, strict=True)):
         name, is_memref = f"%{value.name or f'arg{number}'}", isinstance(value.type, BaseMemRefType)
-        text = show(datum if is_memref else _contents(datum).export())
-        if isinstance(datum, View) and owners.setdefault(datum.buffer, name) != name:
-            text += f", in the buffer of {owners[datum.buffer]}"
+        text = show(datum if is_memref else contents_of(datum).export())
+        if isinstance(datum, View):
+            owner, first = owners.setdefault(datum.buffer, (name, datum))
+            if owner != name:
+                text += f", in the buffer of {owner}"
+            if shift := datum.base - first.base:
+                text += f", shifted by {shift}"
         lines.append(f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3)))
     return "\n".join(lines) or "(no arguments)"
-
-
-def find_difference(
-    old: FuncOp, arguments: Sequence[Datum], before: Run, module: ModuleOp, new: FuncOp, gap: int
-) -> Failure | None:
-    """Run `new` on the arguments that gave `before`."""
-
-    def failure(message: str, *details: tuple[str, str]) -> Failure:
-        return Failure(Law.SAME, message, details=[("The input", describe_input(new, passed)), *details])
-
-    passed = [_as_buffer(*triple, gap) for triple in zip(arguments, old.type.inputs, new.type.inputs, strict=True)]
-    try:
-        after = Run(module, new, passed, before.replies)
-    except UndefinedBehaviour as error:
-        op = next(op for op in module.walk() if op.id == error.op_id)
-        message = f"@{old.sym_name} was defined on this input, but now its {op.name} has {error.message}."
-        results = "\n".join(show(_contents(result).export()) for result in before.results) or "(no results)"
-        return failure(message, ("The result before", results), ("The result after", "undefined behaviour"))
-    calls = [
-        [(c.op.callee, [a.values.dtype for a in c.arguments]) for c in r.machine.outside_calls] for r in (before, after)
-    ]
-    if calls[0] != calls[1]:
-        return failure(f"@{old.sym_name} no longer makes the same calls to functions that have no body.")
-    for what, a, b in _observations(old, arguments, before, after):
-        if difference := _difference(a, b):
-            sides = ("The result before", show(a.export())), ("The result after", show(b.export()))
-            return failure(f"{what} of @{old.sym_name} {difference}.", *sides)
-    return failure(moved) if (moved := _aliasing_difference(old, before, after)) else None

@@ -37,7 +37,8 @@ from irkit.ir import (
     index,
     verifies,
 )
-from irkit.judge.geometry import Fact, Geometry, Surveyor, lay_out
+from irkit.judge.geometry import Fact, Geometry, lay_out
+from irkit.judge.interpreter.survey import survey
 
 Kind = type[TensorType] | type[BaseMemRefType]
 ELEMENT_TYPES = (f32, f32, f32, i32, f16, bf16, f64, i8)
@@ -122,8 +123,8 @@ class Builder:
         """Add the op, and give its result; or its first operand, if it has no result or would not verify."""
         if not verifies(op):
             return op.operands[0]
-        fact = Surveyor().survey(op, [self.facts[operand] for operand in op.operands])
-        self.facts.update(dict.fromkeys(self.insert(op).results, fact))
+        facts = survey(op, [self.facts[operand] for operand in op.operands])
+        self.facts.update(zip(self.insert(op).results, facts, strict=True))
         return (op.results or op.operands)[0]
 
     def argument(self, type: Type, fact: Fact = None) -> Value:

@@ -1,97 +1,65 @@
-"""Arguments for a run: made up to fit a geometry, or taken from the user's arrays."""
+"""Arguments for a run, taken from the user's arrays and numbers."""
 
 from collections.abc import Sequence
-from copy import deepcopy
-from math import prod
 from typing import Any
 
 import numpy as np
 
 from irkit.dialects.func import FuncOp
-from irkit.ir import BaseMemRefType, Diagnostic, FloatType, ShapedType, Type, i1, index
-from irkit.judge.elements import dtype_of
-from irkit.judge.geometry import CannotRun, Fact, Geometry, lay_out, shape_fits, spell_sizes
-from irkit.judge.memory import MAX_WORK, Buffer, Contents, View
+from irkit.ir import Diagnostic, ShapedType, Type
+from irkit.judge.elements import FloatFormat, format_of
+from irkit.judge.geometry import lay_out, shape_fits, spell_sizes
+from irkit.judge.memory import Contents, Datum, View, copies
 
 
-def numbered(sizes: Sequence[int], type: Type, first: int) -> Contents:
-    """Elements that count up, so that a reader can tell where each one went."""
-    values = np.arange(first, first + prod(sizes)).reshape(sizes)
-    return Contents.of(np.asarray(values % 2 if type in (i1, index) else values).astype(dtype_of(type)))
-
-
-def scrambled(sizes: Sequence[int], type: Type, rng: np.random.Generator) -> Contents:
-    """Elements that use all their bits, so that rounding or truncation shows. An index stays small enough to use."""
-    if isinstance(type, FloatType):
-        return Contents.of(rng.uniform(-9, 9, sizes).astype(dtype_of(type)))
-    limits = (0, 2) if type in (i1, index) else (-(2**62), 2**62)
-    return Contents.of(rng.integers(*limits, sizes).astype(dtype_of(type)))
-
-
-def make_arguments(
-    types: Sequence[Type], facts: Sequence[Fact], seed: int = 0, aliased: bool = False, first: int = 1
-) -> list[Any]:
-    """Seed 0 gives numbered elements. If `aliased`, memrefs that could share a buffer do."""
-    rng = np.random.default_rng(seed) if seed else None
-    groups = [
-        (type.element_type, type.memory_space) if aliased and isinstance(type, BaseMemRefType) else number
-        for number, type in enumerate(types)
-    ]
-    members: dict[object, list[Geometry]] = {}
-    for group, fact in zip(groups, facts, strict=True):
-        members.setdefault(group, []).append(fact)
-    buffers: dict[object, Buffer] = {}
-    arguments: list[Any] = []
-    total = 0
-    for type, fact, group in zip(types, facts, groups, strict=True):
-        if isinstance(type, ShapedType):
-            if group not in buffers:
-                buffers[group] = Buffer.holding(members[group], type.element_type)
-            view = View(buffers[group], fact)
-            total += max(view.buffer.values.size, view.addresses.size)
-            if total > MAX_WORK // 2:
-                raise CannotRun(f"the arguments are too large: irkit's limit is {MAX_WORK // 2:,} elements in all")
-            sizes, element = view.addresses.shape, type.element_type
-            arguments.append(view.write(scrambled(sizes, element, rng) if rng else numbered(sizes, element, first)))
-            first += prod(sizes)
-        elif type == index:
-            arguments.append(Contents.of(np.int64(fact)))
-        else:
-            arguments.append(scrambled((), type, rng) if rng else numbered((), type, first))
-            first += 1
-    return arguments
-
-
-def import_arguments(function: FuncOp, given: Sequence[Any]) -> list[Any]:
+def import_arguments(function: FuncOp, given: Sequence[Any]) -> list[Datum]:
     """Copies of the user's values. An array is laid out to fit its type, and a `View` keeps its layout."""
     types = function.type.inputs
     if not isinstance(given, list | tuple) or len(given) != len(types):
-        message = f"@{function.sym_name} takes a list of {len(types)} arguments: {list(types)}"
-        raise Diagnostic(message, function.location, function.id)
+        count = f"{len(types)} argument" + ("" if len(types) == 1 else "s")
+        raise Diagnostic(f"@{function.sym_name} takes a list of {count}: {list(types)}", function.location, function.id)
     arguments = []
-    for number, (value, type) in enumerate(zip(deepcopy(given), types, strict=True)):
+    for number, (value, type) in enumerate(zip(given, types, strict=True)):
         try:
-            arguments.append(value if isinstance(value, View) else _import(value, type))
-        except (TypeError, ValueError, OverflowError) as error:
+            arguments.append(_import(value, type))
+        except ValueError as error:
             message = f"argument {number} of @{function.sym_name} does not fit {type}: {error}"
             raise Diagnostic(message, function.location, function.id) from None
-    return arguments
+    return copies(arguments)
 
 
-def _import(value: Any, type: Type) -> View | Contents:
-    element = type.element_type if isinstance(type, ShapedType) else type
-    given = np.asarray(np.ma.getdata(value))
-    if given.dtype.kind in "OSUc":
-        raise ValueError("it is not made of real numbers")
+def _import(value: Any, type: Type) -> Datum:
+    format = format_of(type)
+    if isinstance(value, View):
+        if not isinstance(type, ShapedType) or value.buffer.dtype != format.dtype:
+            raise ValueError(f"it is an array of {value.buffer.dtype}")
+        return value
+    given = _numbers(value)
     with np.errstate(all="ignore"):
-        contents = Contents(given.astype(dtype_of(element)), ~np.ma.getmaskarray(value))
-    if not isinstance(element, FloatType) and (contents.values != given).any():
-        raise ValueError(f"{element} cannot hold its values")
+        values = format.fit(given if isinstance(format, FloatFormat) else given.astype(np.int64))
+    if not isinstance(format, FloatFormat) and (values != given).any():
+        raise ValueError(f"{type.element_type if isinstance(type, ShapedType) else type} cannot hold its values")
     if not shape_fits(type, given.shape) or (given.ndim and not isinstance(type, ShapedType)):
-        raise ValueError(f"its sizes are {spell_sizes(given.shape)}")
+        raise ValueError(f"its sizes are {spell_sizes(given.shape)}" if given.ndim else "it is one number")
+    contents = Contents(values, ~np.broadcast_to(np.ma.getmask(value), given.shape))
     if not isinstance(type, ShapedType):
         return contents
-    view = View.allocate(lay_out(given.shape, type), element).write(contents)
-    if view.read().values.tobytes() != contents.values.tobytes():
+    view = View.allocate(lay_out(given.shape, type), format.dtype).write(contents)
+    if view.read().values.tobytes() != values.tobytes():
         raise ValueError("that layout puts different elements at one address")
     return view
+
+
+def _numbers(value: Any) -> Any:
+    try:
+        given = np.asarray(np.ma.getdata(value))
+    except ValueError:
+        raise ValueError("its rows differ in length") from None
+    if given.dtype.kind not in "OSUc":
+        return given
+    if not all(isinstance(item, int | float) for item in given.flat):
+        raise ValueError("it is not made of real numbers")
+    try:
+        return given.astype(np.float64)  # One of them is an int of more than 64 bits.
+    except OverflowError:
+        raise ValueError("one of its numbers is too large") from None

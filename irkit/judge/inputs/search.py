@@ -1,0 +1,121 @@
+"""Finding inputs on which a function is defined.
+
+Guessing would seldom satisfy a chain of casts. So the function is run on traced numbers. When an op finds a condition
+false, the guess is repaired until it meets all the conditions seen so far, and the function is run again.
+"""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from irkit.dialects.func import FuncOp
+from irkit.ir import Diagnostic
+from irkit.judge.conditions import Clause, Unknown
+from irkit.judge.geometry import CannotRun, NoMeaning, PastLimit, UndefinedBehaviour
+from irkit.judge.inputs.input import Input
+from irkit.judge.inputs.landmarks import Landmarks
+from irkit.judge.inputs.repair import solve
+from irkit.judge.inputs.schedule import Schedule
+from irkit.judge.interpreter.machine import Machine
+from irkit.judge.memory import Datum, copies
+from irkit.judge.walk import LIMITS, Limits, Program
+
+MAX_EFFORT = 4_000_000  # For one module. The unit is about a microsecond, but counted, so every machine agrees.
+EFFORT_OF_A_RUN, EFFORT_OF_A_STEP, ELEMENTS_PER_EFFORT = 100, 10, 200
+
+
+class Run(NamedTuple):
+    """A call that ended."""
+
+    machine: Machine
+    arguments: Sequence[Datum]  # As it left them.
+    results: Sequence[Datum]
+
+
+class Trial(NamedTuple):
+    input: Input
+    arguments: Sequence[Datum]  # Which no run touches.
+    run: Run
+
+
+class Search:
+    """The inputs for one function. They are the same each time."""
+
+    def __init__(self, program: Program, function: FuncOp, landmarks: Landmarks, allowance: int = MAX_EFFORT) -> None:
+        self.program, self.function, self.allowance = program, function, allowance
+        self.rng = Random(0)
+        self.schedule = Schedule(function, landmarks, self.rng)
+        self.always_required: dict[Clause, None] = {}
+        self.limits = LIMITS
+        self.effort = 0
+        self.too_large = 0  # Inputs that were given up at a limit.
+        self.obstacle: Diagnostic | None = None  # Why the first input that failed did so.
+
+    def trials(self, attempts: int) -> Iterator[Trial]:
+        """The attempts that succeed. If none does, it raises the reason."""
+        found = False
+        while self.schedule.attempts < attempts and self.effort < self.allowance:
+            input, edge = self.schedule.next()
+            trial = self._repair_and_run(input, edge)
+            self.schedule.learn(input, was_defined=trial is not None)
+            if trial:
+                found = True
+                yield trial
+            if not self.function.type.inputs and not input.supplied and not self._may_read_globals(trial):
+                break
+        if not found:
+            assert self.obstacle
+            kind = CannotRun if isinstance(self.obstacle, CannotRun) else NoMeaning
+            cause = self.obstacle.message.removeprefix("undefined behaviour: ")
+            raise kind(cause, self.obstacle.location or self.function.location, self.obstacle.op_id)
+
+    def _may_read_globals(self, trial: Trial | None) -> bool:
+        return trial is not None and any(not view.buffer.is_constant for view in trial.run.machine.globals.values())
+
+    def _repair_and_run(self, input: Input, edge: Unknown | None) -> Trial | None:
+        clauses = dict(self.always_required)
+        while self.effort < self.allowance:
+            self.effort += EFFORT_OF_A_STEP * len(clauses)
+            if not solve(clauses, input.guess, self.rng, keep=edge):
+                return None
+            input.supplied.clear()
+            machine = Machine(self.program, input, self.limits)
+            try:
+                return self.run(machine, input)
+            except PastLimit as error:
+                self.obstacle, self.too_large = self.obstacle or error, self.too_large + 1
+                return None
+            except UndefinedBehaviour as error:
+                self._note(error)
+                if machine.clauses.keys() <= clauses.keys() or all(
+                    any(condition.holds(input.guess) for condition in clause) for clause in machine.clauses
+                ):
+                    return None  # No size or index is to blame.
+                clauses |= dict.fromkeys(machine.clauses)
+            finally:
+                self.always_required |= {clause: None for clause, always in machine.clauses.items() if always}
+        return None
+
+    def _note(self, error: UndefinedBehaviour) -> None:
+        """Keep the last complaint about the plain input: the earlier ones were repaired."""
+        if self.schedule.attempts == 1 or self.obstacle is None:
+            self.obstacle = error
+
+    def run(self, machine: Machine, input: Input) -> Trial:
+        arguments = input.arguments(self.function)
+        machine.is_tracing = bool(input.guess)
+        return Trial(input, arguments, self.execute(machine, self.function, copies(arguments)))
+
+    def execute(self, machine: Machine, function: FuncOp, arguments: Sequence[Datum]) -> Run:
+        """Run any function, and count the effort against this search."""
+        try:
+            return Run(machine, arguments, machine.execute(function, arguments))
+        finally:
+            self.effort += EFFORT_OF_A_RUN + EFFORT_OF_A_STEP * machine.steps + machine.work // ELEMENTS_PER_EFFORT
+
+    def hold_to(self, *runs: Run) -> None:
+        """Give up any later input that takes far more than the first runs did. An edge can be a billion trips."""
+        if self.limits is not LIMITS:
+            return
+        steps, work = max(run.machine.steps for run in runs), max(run.machine.work for run in runs)
+        self.limits = Limits(min(20_000 + 10 * steps, LIMITS.steps), min(2**22 + 10 * work, LIMITS.work))
