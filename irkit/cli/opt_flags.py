@@ -87,8 +87,9 @@ def help_text() -> str:
     ]
     lines += ["", "Passes, run in the order given:"]
     for name, (run, options) in PASSES.items():
-        lines.append(f"  --{name}" + '="OPTION ..."' * bool(options) + f"\n      {run.__doc__}")
-        lines += [f"        {key}" + f"={'|'.join(values)}" * ("true" not in values) for key, values in options.items()]
+        lines += [f'  --{name}="OPTION ..."' if options else f"  --{name}", f"      {run.__doc__}"]
+        for key, values in options.items():
+            lines.append(f"        {key}" if "true" in values else f"        {key}={'|'.join(values)}")
     lines += ["", "Flags, with one dash or two:"]
     lines += [f"  {f'--{name}={what}'.replace('--o=', '-o '):30}{text}" for name, (what, text) in VALUED.items()]
     lines += [f"  --{name:28}{text}" for name, text in SWITCHES.items()]

@@ -36,6 +36,9 @@ class MaterializeInDestinationOp(ir.DestinationStyleOp):
     def __init__(self, source: ir.Value, dest: ir.Value) -> None:
         super().__init__([source, dest], [dest.type])
 
+    def overwrites(self, number: int) -> bool:
+        return True
+
     @property
     def effects(self) -> ir.Effect:
         return ir.Effect.NONE if self.results else ir.Effect.WRITE

@@ -23,7 +23,7 @@ from irkit.dialects.layouts import (
     slice_type,
 )
 from irkit.dialects.reshapes import CollapseLikeOp, ExpandLikeOp
-from irkit.dialects.slices import MixedListsOp, Slice, SliceOp, match_dims, sliced, static
+from irkit.dialects.slices import MixedListsOp, Slice, SliceOp, match_dims, static
 from irkit.ir.attributes import format_attribute, quote
 from irkit.ir.facts import asserted
 from irkit.ir.operands import segments, stored_segments
@@ -72,7 +72,8 @@ class SubViewOp(SliceOp, ir.ViewLikeOp):
 
     def __init__(self, source: ir.Value[ir.MemRefType], slice: Slice, kept_dims: Sequence[int] | None = None) -> None:
         type = slice_type(source.type, slice)
-        super().__init__(*sliced([source], slice, type if kept_dims is None else select_dims(type, kept_dims)))
+        type = type if kept_dims is None else select_dims(type, kept_dims)
+        super().__init__([source, *slice.values], [type], self.static_parts(slice))
 
     @property
     def kept_dims(self) -> list[int] | None:

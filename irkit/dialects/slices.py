@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple, TypeVar, cast
 
 from irkit import ir
+from irkit.dialects.arith import constant_index
 from irkit.dialects.common import required
 
 T = TypeVar("T")
@@ -46,6 +47,10 @@ class Slice(NamedTuple):
     @property
     def values(self) -> list[ir.Value]:
         return dynamic(number for numbers in self for number in numbers)
+
+    @property
+    def starts_at_zero_with_no_gaps(self) -> bool:
+        return all(constant_index(n) == 0 for n in self.offsets) and all(constant_index(n) == 1 for n in self.strides)
 
     def out_of_bounds(self, shape: ir.Shape) -> str | None:
         """Why the slice certainly leaves `shape`, if it does."""
@@ -120,10 +125,3 @@ class SliceOp(MixedListsOp):
     def verify_bounds(self, slice: Slice) -> None:
         if reason := slice.out_of_bounds(self.whole_type.shape):
             raise self.error(reason)
-
-
-def sliced(
-    shaped: Sequence[ir.Value], slice: Slice, type: ir.Type
-) -> tuple[list[ir.Value], list[ir.Type], dict[str, ir.Attribute]]:
-    """The raw parts of a slice op."""
-    return [*shaped, *slice.values], [type], SliceOp.static_parts(slice)

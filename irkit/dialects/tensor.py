@@ -7,7 +7,7 @@ from irkit import ir
 from irkit.dialects.common import BlankTensorOp, CastLikeOp, DimLikeOp, ReadLikeOp, required, verify_element
 from irkit.dialects.regions import YieldLikeOp, verify_body
 from irkit.dialects.reshapes import CollapseLikeOp, ExpandLikeOp
-from irkit.dialects.slices import MixedListsOp, Slice, SliceOp, match_dims, sliced, static
+from irkit.dialects.slices import MixedListsOp, Slice, SliceOp, match_dims, static
 from irkit.ir.facts import cast_facts
 
 
@@ -149,7 +149,8 @@ class ExtractSliceOp(TensorSliceOp):
     offset, size, stride = (ir.Operands(position, ir.IndexType) for position in (1, 2, 3))
 
     def __init__(self, source: ir.Value[ir.RankedTensorType], slice: Slice, type: ir.Type | None = None) -> None:
-        super().__init__(*sliced([source], slice, type or source.type.with_shape(static(slice.sizes))))
+        type = type or source.type.with_shape(static(slice.sizes))
+        super().__init__([source, *slice.values], [type], self.static_parts(slice))
 
     @property
     def part_type(self) -> ir.RankedTensorType:
@@ -166,6 +167,11 @@ class InsertLikeOp(TensorSliceOp):
         " attr-dict : type($source) into type($dest)"
     )
 
+    def __init__(self, source: ir.Value, dest: ir.Value, slice: Slice) -> None:
+        super().__init__(
+            [source, dest, *slice.values], [dest.type for _ in self.result_kinds], self.static_parts(slice)
+        )
+
     @property
     def part_type(self) -> ir.RankedTensorType:
         return self.source.type
@@ -178,8 +184,8 @@ class InsertSliceOp(InsertLikeOp, ir.DestinationStyleOp):
     result_name = "inserted_slice"
     init_numbers = (1,)
 
-    def __init__(self, source: ir.Value, dest: ir.Value, slice: Slice) -> None:
-        super().__init__(*sliced([source, dest], slice, dest.type))
+    def overwrites(self, number: int) -> bool:
+        return self.slice.sizes == self.dest.type.shape and self.slice.starts_at_zero_with_no_gaps
 
     def verify(self, rules: ir.Rules) -> None:
         if self.result.type != self.dest.type:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 else:
     T = TypeVar("T")
 Op = TypeVar("Op", bound="Operation")
+Entry = TypeVar("Entry")
 
 OPS: dict[str, type[Operation]] = {}  # Every op that irkit knows, by name.
 SEGMENTS = "operandSegmentSizes"  # How generic form says which operands belong to which field.
@@ -135,6 +136,11 @@ class Operation:
     @property
     def result(self) -> Value:
         return self.results[0]
+
+    @classmethod
+    def lookup(cls, table: Mapping[type[Operation], Entry]) -> list[Entry]:
+        """What a table has for this kind of op, and then for each interface or family that it belongs to."""
+        return [table[kind] for kind in cls.__mro__ if kind in table]
 
     @property
     def signature(self) -> FunctionType:

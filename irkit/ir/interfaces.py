@@ -26,6 +26,10 @@ class DestinationStyleOp(Operation):
         """Which result operand `number` is the destination of, if any."""
         return self.init_numbers.index(number) if number in self.init_numbers and self.results else None
 
+    def overwrites(self, number: int) -> bool:
+        """Does it replace every element of this destination without looking at it?"""
+        return False
+
     def rebuild(self, operands: Sequence[Value]) -> Self:
         """The same op on other operands. Its results take the types of the new destinations."""
         types = [operands[number].type for number in self.init_numbers]

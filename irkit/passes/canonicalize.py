@@ -9,7 +9,8 @@ from irkit.passes import linalg_folds, loop_folds, memref_folds, slice_folds, te
 from irkit.passes.greedy import RuleTable, apply_greedily, hoist_constant
 from irkit.passes.rewriter import Rewriter
 
-LINALG_OPS = (linalg.FillOp, linalg.CopyOp, linalg.MatmulOp)
+ANY_VIEW_WILL_DO = [memref.LoadOp, memref.StoreOp, memref.DeallocOp, linalg.LinalgOp]
+ANY_VIEW_WILL_DO += [memref.ReinterpretCastOp, memref.ExtractStridedMetadataOp]
 
 FOLDS: RuleTable = {
     arith.ConstantOp: [hoist_constant],
@@ -34,7 +35,7 @@ FOLDS: RuleTable = {
         memref_folds.fold_cast_into_transpose,
         memref_folds.fold_transpose_of_transpose,
     ],
-    **{op: [memref_folds.fold_memref_cast] for op in (memref.LoadOp, memref.StoreOp, memref.DeallocOp, *LINALG_OPS)},
+    **dict.fromkeys(ANY_VIEW_WILL_DO, (memref_folds.fold_memref_cast,)),
 }
 
 PATTERNS: RuleTable = {
@@ -48,7 +49,8 @@ PATTERNS: RuleTable = {
     tensor.DimOp: [tensor_folds.dim_of_cast],
     tensor.ExtractOp: [tensor_folds.extract_from_tensor_cast],
     tensor.ExtractSliceOp: [slice_folds.extract_slice_constant_argument_folder, slice_folds.extract_slice_cast_folder],
-    tensor.InsertSliceOp: [
+    tensor.InsertOp: [tensor_folds.fold_tensor_cast_producer],
+    tensor.InsertLikeOp: [
         slice_folds.insert_slice_source_cast_inserter,
         slice_folds.insert_slice_constant_argument_folder,
         slice_folds.insert_slice_cast_folder,
@@ -56,7 +58,7 @@ PATTERNS: RuleTable = {
     memref.SubViewOp: [memref_folds.subview_constant_argument_folder, memref_folds.subview_memref_cast_folder],
     scf.ForOp: [loop_folds.for_op_tensor_cast_folder, loop_folds.drop_unchanged_iter_args],
     bufferization.MaterializeInDestinationOp: [tensor_folds.fold_tensor_cast_producer],
-    **{op: [tensor_folds.fold_tensor_cast_producer, linalg_folds.infer_static_shape_of_operands] for op in LINALG_OPS},
+    linalg.LinalgOp: [tensor_folds.fold_tensor_cast_producer, linalg_folds.infer_static_shape_of_operands],
 }
 
 

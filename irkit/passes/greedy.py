@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from irkit.dialects.arith import ConstantOp
 from irkit.ir import Block, Diagnostic, ModuleOp, Operation, UnregisteredOp
+from irkit.ir.core import OPS
 from irkit.passes.rewriter import Outcome, Rewriter, Rule, declined, unsupported
 
 RuleTable = Mapping[type[Operation], Sequence[Rule]]
@@ -18,9 +19,10 @@ class RewriteLoop(Diagnostic):
 def apply_greedily(module: ModuleOp, rewriter: Rewriter, folds: RuleTable, patterns: RuleTable) -> None:
     """On each op: erase it if it is dead, else try its folds, else its patterns."""
     budget = REWRITES_PER_OP * _count_ops_in_order(module)
+    tables = (folds, "fold"), (patterns, "pattern")
     candidates = {
-        kind: [*((fold, "fold") for fold in folds.get(kind, ())), *((p, "pattern") for p in patterns.get(kind, ()))]
-        for kind in (*folds, *patterns)
+        op: [(rule, kind) for table, kind in tables for rules in op.lookup(table) for rule in rules]
+        for op in OPS.values()
     }
     recent: deque[str] = deque(maxlen=12)
     while True:
@@ -63,18 +65,17 @@ def erase_dead_op(op: Operation, rewriter: Rewriter) -> Outcome:
 
 
 def hoist_constant(op: ConstantOp, rewriter: Rewriter) -> Outcome:
-    """Each constant appears once, at the top of its block."""
-    assert op.block and op.block.first
-    key = (op.block, op.attributes["value"], op.result.type)
-    known = rewriter.constants.get(key)
+    """Each constant appears once, at the top of its function."""
+    outermost: Operation = op
+    while outermost.parent and outermost.parent.is_ordered and not outermost.parent.is_isolated:
+        outermost = outermost.parent
+    block = outermost.block
+    assert block and block.first
+    known = rewriter.constants.get(key := (block, op.attributes["value"], op.result.type))
     if known and known.block and known is not op:
         return rewriter.replace(op, known)
     rewriter.constants[key] = op
-    above = op.previous
-    if above is None or (isinstance(above, ConstantOp) and _is_hoisted(above, rewriter)):
+    rewriter.hoisted.add(op)
+    if op.block is block and (op.previous is None or op.previous in rewriter.hoisted):
         return declined("it is already at the top")
-    return rewriter.move(op, before=op.block.first)
-
-
-def _is_hoisted(op: ConstantOp, rewriter: Rewriter) -> bool:
-    return bool(op.block and rewriter.constants.get((op.block, op.attributes["value"], op.result.type)) is op)
+    return rewriter.move(op, before=block.first)

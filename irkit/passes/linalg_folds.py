@@ -4,7 +4,6 @@ from irkit.dialects.linalg import LinalgOp
 from irkit.dialects.tensor import CastOp
 from irkit.ir import DYNAMIC, RankedTensorType, Type, Value, verifies
 from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, declined
-from irkit.passes.tensor_folds import rebuild
 
 
 def static_loop_sizes(op: LinalgOp) -> dict[int, int]:
@@ -24,20 +23,21 @@ def static_loop_sizes(op: LinalgOp) -> dict[int, int]:
     return sizes
 
 
-def retype(op: LinalgOp, types: list[Type], rewriter: Rewriter) -> Value | None:
-    """Redo `op` on operands cast to `types`, and cast its result back. Gives the exact result, if that verifies."""
-    if not verifies(rebuild(op, [Value(type, op) for type in types])):
+def retype(op: LinalgOp, types: list[Type], rewriter: Rewriter) -> list[Value] | None:
+    """Redo `op` on operands cast to `types`, and cast its results back. Gives the exact results, if that verifies."""
+    if not verifies(op.rebuild([Value(type, op) for type in types])):
         return None
-    operands = [rewriter.cast(operand, type, before=op) for operand, type in zip(op.operands, types, strict=True)]
-    exact = rewriter.insert(rebuild(op, operands), before=op)
-    rewriter.replace(op, rewriter.cast(exact.result, op.result.type, before=op))
-    return exact.result
+    exact = op.rebuild([rewriter.cast(value, type, before=op) for value, type in zip(op.operands, types, strict=True)])
+    rewriter.replace_and_cast_back(op, exact)
+    return exact.results
 
 
 def infer_static_shape_of_operands(op: LinalgOp, rewriter: Rewriter) -> Outcome:
     """Operands that share a loop share a size, so a size that one of them knows is asserted on the others."""
     if not op.results:
         return declined("it works on memrefs")
+    if not all(map.is_projected_permutation for map in op.indexing_maps):
+        return declined("an index is more than one loop's counter")
     sizes = rewriter.rules[static_loop_sizes](op)
     types = [
         operand.type.with_shape(
@@ -60,5 +60,8 @@ def fold_tensor_cast_consumer(op: CastOp, rewriter: Rewriter) -> Outcome:
         return declined("the source is not a linalg op in the same block")
     if not op.only_asserts:
         return declined("the cast forgets a fact")
-    exact = retype(producer, [*(value.type for value in producer.inputs), op.result.type], rewriter)
-    return rewriter.replace(op, exact) if exact else declined("the sizes contradict each other")
+    number, types = producer.results.index(op.source), [value.type for value in producer.operands]
+    types[producer.init_numbers[number]] = op.result.type
+    if not (exact := retype(producer, types, rewriter)):
+        return declined("the sizes contradict each other")
+    return rewriter.replace(op, exact[number])

@@ -5,7 +5,7 @@ from irkit.dialects.memref import AllocOp, CastOp, CopyOp, DimOp, SubViewOp, Tra
 from irkit.dialects.slices import Slice, dynamic, mixed
 from irkit.ir import AffineMap, MemRefType, Operation, Value, verifies
 from irkit.passes.rewriter import Outcome, Rewriter, declined
-from irkit.passes.slice_folds import CONSTANTS_FIRST, has_constant_operand, starts_at_zero_with_no_gaps, with_constants
+from irkit.passes.slice_folds import CONSTANTS_FIRST, has_constant_operand, with_constants
 from irkit.passes.tensor_folds import asked_dim
 
 
@@ -94,7 +94,7 @@ def fold_whole_subview(op: SubViewOp, rewriter: Rewriter) -> Outcome:
         return declined("it changes the type")
     is_static = all(isinstance(number, int) for number in (*type.shape, *type.strides, type.offset))
     outer = op.source.producer(SubViewOp)
-    if is_static or (outer and outer.slice.sizes == op.slice.sizes and starts_at_zero_with_no_gaps(op.slice)):
+    if is_static or (outer and outer.slice.sizes == op.slice.sizes and op.slice.starts_at_zero_with_no_gaps):
         return rewriter.replace(op, op.source)
     return declined("the types do not prove that it is the whole")
 
@@ -104,7 +104,7 @@ def replace_subview(op: SubViewOp, source: Value, slice: Slice, rewriter: Rewrit
     exact = SubViewOp(source, slice, op.kept_dims)
     if not verifies(exact) or not are_cast_compatible(exact.result.type, op.result.type, rewriter.rules):
         return declined("the more exact subview would be out of bounds, or could not be cast back")
-    return rewriter.replace(op, rewriter.cast(rewriter.insert(exact).result, op.result.type))
+    return rewriter.replace_and_cast_back(op, exact)
 
 
 def subview_constant_argument_folder(op: SubViewOp, rewriter: Rewriter) -> Outcome:

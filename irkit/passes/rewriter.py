@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from irkit.dialects import memref, tensor
-from irkit.dialects.arith import ConstantOp
 from irkit.ir import Attribute, Block, Diagnostic, Operation, Rules, TensorType, Type, Value
 
 if TYPE_CHECKING:
@@ -41,7 +40,8 @@ class Rewriter:
         self.rules = rules
         self.recorder = recorder
         self.worklist: dict[Operation, None] = {}  # Ops that a change may have made foldable, or dead.
-        self.constants: dict[tuple[Block, Attribute, Type], ConstantOp] = {}
+        self.constants: dict[tuple[Block, Attribute, Type], Operation] = {}
+        self.hoisted: set[Operation] = set()  # The same constants.
         self.edits = 0
         self.rule: Rule | None = None  # The rule that is running, and the op that it was given.
         self.op: Operation  # New ops take its location.
@@ -62,6 +62,8 @@ class Rewriter:
     def insert(self, op: Op, before: Operation | None = None) -> Op:
         """Add a new op. By default it goes just before the op that the rule was given."""
         before = before or self.insertion_point or self.op
+        if before.parent and before.parent.is_terminator and op.results:
+            before = before.parent  # An `in_parallel` holds nothing but insertions.
         if op.block or not before.block:
             raise ValueError("this op is already in the program" if op.block else "cannot insert before an erased op")
         op.location = op.location or self.op.location
@@ -79,6 +81,11 @@ class Rewriter:
             self._touch(*result.users)
             result.replace_all_uses_with(value)
         return self.erase(op)
+
+    def replace_and_cast_back(self, op: Operation, exact: Operation) -> Outcome:
+        """Replace `op` by a new op with more exact results. Casts give the users the types that they had."""
+        pairs = zip(self.insert(exact, before=op).results, op.results, strict=True)
+        return self.replace(op, [self.cast(new, old.type, before=op) for new, old in pairs])
 
     def erase(self, op: Operation) -> Outcome:
         if not op.block or any(result.uses for result in op.results):

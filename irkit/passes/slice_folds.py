@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from irkit.dialects.arith import constant_index
 from irkit.dialects.slices import Slice, SliceOp, static
-from irkit.dialects.tensor import CastOp, ExtractSliceOp, InsertSliceOp, TensorSliceOp
+from irkit.dialects.tensor import CastOp, ExtractSliceOp, InsertLikeOp, InsertSliceOp, TensorSliceOp
 from irkit.ir import DYNAMIC, Dim, RankedTensorType, Value, implies, shape_of, verifies
 from irkit.passes.rewriter import Outcome, Rewriter, declined
 from irkit.passes.tensor_folds import before_forgetting, known_count
@@ -47,15 +47,11 @@ def part_type_for(op: TensorSliceOp, slice: Slice) -> RankedTensorType:
     return op.part_type.with_shape(sizes[dim] for dim in op.kept_dims)
 
 
-def starts_at_zero_with_no_gaps(slice: Slice) -> bool:
-    return all(constant_index(o) == 0 for o in slice.offsets) and all(constant_index(s) == 1 for s in slice.strides)
-
-
 def fold_whole_slice(op: ExtractSliceOp | InsertSliceOp, rewriter: Rewriter) -> Outcome:
     """To extract all of a tensor, or to overwrite all of one, gives the source."""
     if op.source.type != op.result.type or not op.source.type.has_static_shape:
         return declined("the source and the result do not have one static type")
-    if not starts_at_zero_with_no_gaps(op.slice):
+    if not op.slice.starts_at_zero_with_no_gaps:
         return declined("the slice has an offset or a step")
     return rewriter.replace(op, op.source)
 
@@ -89,18 +85,19 @@ def extract_slice_constant_argument_folder(op: ExtractSliceOp, rewriter: Rewrite
     """Constant operands move into the op and its type, and a cast gives the users the type they had."""
     if (slice := with_constants(op)) is None:
         return declined("no operand is a constant that keeps the slice in bounds")
-    exact = rewriter.insert(ExtractSliceOp(op.source, slice, rewriter.rules[part_type_for](op, slice)))
-    return rewriter.replace(op, rewriter.cast(exact.result, op.result.type))
+    return rewriter.replace_and_cast_back(
+        op, ExtractSliceOp(op.source, slice, rewriter.rules[part_type_for](op, slice))
+    )
 
 
-def insert_slice_constant_argument_folder(op: InsertSliceOp, rewriter: Rewriter) -> Outcome:
+def insert_slice_constant_argument_folder(op: InsertLikeOp, rewriter: Rewriter) -> Outcome:
     """Constant operands move into the op, and the source is cast to the sizes that are now known."""
     if (slice := with_constants(op)) is None:
         return declined("no operand is a constant that keeps the slice in bounds")
-    return rewriter.replace(op, InsertSliceOp(rewriter.cast(op.source, part_type_for(op, slice)), op.dest, slice))
+    return rewriter.replace(op, type(op)(rewriter.cast(op.source, part_type_for(op, slice)), op.dest, slice))
 
 
-def insert_slice_source_cast_inserter(op: InsertSliceOp, rewriter: Rewriter) -> Outcome:
+def insert_slice_source_cast_inserter(op: InsertLikeOp, rewriter: Rewriter) -> Outcome:
     """The source is cast to the sizes of the slice, so that its producer can learn them."""
     slice = op.slice._replace(sizes=tuple(map(known_count, op.slice.sizes)))
     if op.source.type.rank != op.dest.type.rank or slice.out_of_bounds(op.dest.type.shape):
@@ -108,7 +105,7 @@ def insert_slice_source_cast_inserter(op: InsertSliceOp, rewriter: Rewriter) -> 
     exact = RankedTensorType(static(slice.sizes), op.source.type.element_type, op.source.type.encoding)
     if exact == op.source.type:
         return declined("the source already has that type")
-    return rewriter.replace(op, InsertSliceOp(rewriter.cast(op.source, exact), op.dest, slice))
+    return rewriter.replace(op, type(op)(rewriter.cast(op.source, exact), op.dest, slice))
 
 
 def tensor_cast_extract_slice(op: CastOp, rewriter: Rewriter) -> Outcome:
@@ -142,8 +139,8 @@ def before_forgetting_sizes(value: Value) -> Value:
     return cast.source if cast and shape is not None and implies(shape, value.type.shape) else value
 
 
-def insert_slice_cast_folder(op: InsertSliceOp, rewriter: Rewriter) -> Outcome:
-    """An insertion takes its source and destination from before they forgot, and its result is cast back."""
+def insert_slice_cast_folder(op: InsertLikeOp, rewriter: Rewriter) -> Outcome:
+    """insert_slice(cast(x), cast(y)) becomes cast(insert_slice(x, y)), for casts that only forget."""
     source, dest = before_forgetting_sizes(op.source), before_forgetting(op.dest)
     if source is op.source and dest is op.dest:
         return declined("neither operand is a cast that only forgets")
@@ -151,10 +148,9 @@ def insert_slice_cast_folder(op: InsertSliceOp, rewriter: Rewriter) -> Outcome:
         return CONSTANTS_FIRST
     # MLIR learns sizes from the source only up to its first `?`.
     slice = with_sizes(op, list(takewhile(lambda size: size is not DYNAMIC, source.type.shape)))
-    if any(
-        dim and dim - 1 not in op.kept_dims and slice.sizes[dim] == 1 != op.slice.sizes[dim] for dim in op.kept_dims
-    ):
+    became_one = (dim for dim in op.kept_dims if slice.sizes[dim] == 1 and op.slice.sizes[dim] != 1)
+    if any(dim > 0 and dim - 1 not in op.kept_dims for dim in became_one):
         return declined("a new size 1 next to a dropped dimension would make it unclear which one is dropped")
-    if not verifies(exact := InsertSliceOp(source, dest, slice)):
+    if not verifies(exact := type(op)(source, dest, slice)):
         return declined("the slice would not match the more exact types")
-    return rewriter.replace(op, rewriter.cast(rewriter.insert(exact).result, op.result.type))
+    return rewriter.replace_and_cast_back(op, exact)

@@ -4,7 +4,8 @@ from irkit.dialects.arith import ConstantOp, constant_index
 from irkit.dialects.common import CastLikeOp, DimLikeOp
 from irkit.dialects.slices import Mixed, dynamic, mixed, static
 from irkit.dialects.tensor import CastOp, DimOp, EmptyOp, ExtractOp, ExtractSliceOp
-from irkit.ir import DYNAMIC, Operation, RankedTensorType, Value, compatible_shapes, join_shapes, shape_of, verifies
+from irkit.ir import DYNAMIC, DestinationStyleOp, RankedTensorType, Value, verifies
+from irkit.ir.shapes import compatible_shapes, join_shapes, shape_of
 from irkit.passes.rewriter import Outcome, Rewriter, declined
 
 
@@ -50,8 +51,7 @@ def replace_empty_tensor_static_shape_dims(op: EmptyOp, rewriter: Rewriter) -> O
     sizes = [known_count(size) for size in mixed(op.result.type.shape, op.operands)]
     if dynamic(sizes) == op.operands:
         return declined("no size is a constant")
-    exact = rewriter.insert(EmptyOp(op.result.type.with_shape(static(sizes)), dynamic(sizes)))
-    return rewriter.replace(op, CastOp(exact.result, op.result.type))
+    return rewriter.replace_and_cast_back(op, EmptyOp(op.result.type.with_shape(static(sizes)), dynamic(sizes)))
 
 
 def asked_dim(op: DimLikeOp) -> int | None:
@@ -102,17 +102,11 @@ def before_forgetting(value: Value) -> Value:
     return cast.source if cast and cast.only_forgets else value
 
 
-def rebuild(op: Operation, operands: list[Value]) -> Operation:
-    """The same op on other operands. Its result has the type of the last, its destination."""
-    return op.with_operands(operands, [operands[-1].type] if op.results else [])
-
-
-def fold_tensor_cast_producer(op: Operation, rewriter: Rewriter) -> Outcome:
-    """The op takes its operands from before they forgot. If its result gets more exact, that is cast back."""
+def fold_tensor_cast_producer(op: DestinationStyleOp, rewriter: Rewriter) -> Outcome:
+    """op(cast(x)) becomes op(x), when the cast only forgets. If a result gets more exact, it is cast back."""
     operands = [before_forgetting(operand) for operand in op.operands]
     if operands == op.operands:
         return declined("no operand is a cast that only forgets")
-    if not verifies(exact := rebuild(op, operands)):
+    if not verifies(exact := op.rebuild(operands)):
         return declined("the more exact types contradict each other")
-    rewriter.insert(exact)
-    return rewriter.replace(op, [rewriter.cast(exact.result, result.type) for result in op.results])
+    return rewriter.replace_and_cast_back(op, exact)

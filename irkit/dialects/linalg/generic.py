@@ -119,6 +119,8 @@ def listed_dimensions(op: ir.Operation, name: str, rank: int) -> list[int]:
 class ShortFormOp(WrittenOutOp):
     """Its body may be given by the name of one op, as in `linalg.map { arith.addf }`."""
 
+    has_exact_shapes = True
+
     def short_operands(self, arguments: list[ir.Value]) -> list[ir.Value]:
         """What that one op takes."""
         raise NotImplementedError

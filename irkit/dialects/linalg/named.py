@@ -197,6 +197,7 @@ class RearrangeOp(NamedOp):
     """Moves elements, as the list of dimensions in its one attribute says."""
 
     recipe = Recipe(converts=False)
+    has_exact_shapes = True
     source = ir.Operand(0, ir.ShapedType)
     outs = ir.Operand(1, ir.ShapedType)
 

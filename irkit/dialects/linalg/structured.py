@@ -26,6 +26,7 @@ def tensor_types(values: Sequence[ir.Value]) -> list[ir.Type]:
 
 class LinalgOp(ir.DestinationStyleOp):
     result_kinds = None
+    has_exact_shapes = False  # Must its operands agree even on which sizes are `?`
 
     @property
     def indexing_maps(self) -> Sequence[ir.AffineMap]:
@@ -72,6 +73,9 @@ class LinalgOp(ir.DestinationStyleOp):
     def effects(self) -> ir.Effect:
         return ir.Effect.NONE if self.results else ir.Effect.READ | ir.Effect.WRITE
 
+    def overwrites(self, number: int) -> bool:
+        return self.indexing_maps[number].permutation is not None and not self.body.arguments[number].uses
+
     def print_operands(self, printer: ir.Printer) -> str:
         groups = (("ins", self.inputs), ("outs", self.inits))
         return "".join(f" {keyword}({printer.typed(values)})" for keyword, values in groups if values)
@@ -98,7 +102,9 @@ class LinalgOp(ir.DestinationStyleOp):
         if not maps or len(maps) != len(self.operands) or not all(isinstance(map, ir.AffineMap) for map in maps):
             raise self.op_error(f"needs an indexing map for each of its {len(self.operands)} operands")
         sizes = self._loop_sizes(maps)
-        if ir.DYNAMIC not in sizes:  # MLIR compares sizes only if the first mention of every loop is static.
+        if (
+            self.has_exact_shapes or ir.DYNAMIC not in sizes
+        ):  # MLIR compares sizes only if the first mention of every loop is static.
             self._verify_sizes(maps, sizes)
 
     def _loop_sizes(self, maps: Sequence[ir.AffineMap]) -> list[ir.Dim]:
@@ -121,14 +127,14 @@ class LinalgOp(ir.DestinationStyleOp):
     def _verify_sizes(self, maps: Sequence[ir.AffineMap], sizes: list[ir.Dim]) -> None:
         for number, (operand, map) in enumerate(zip(self.operands, maps, strict=True)):
             for dim, (loop, size) in enumerate(zip(map.result_dims, ir.shape_of(operand.type) or (), strict=True)):
-                if size is ir.DYNAMIC or size == 0:
+                if size in (ir.DYNAMIC, 0) and not self.has_exact_shapes:
                     continue
                 if loop is not None and size != sizes[loop]:
                     raise self.op_error(
                         f"inferred input/output operand #{number} has shape's dimension #{dim} to be "
                         f"{sizes[loop]}, but found {size}"
                     )
-                if loop is None and 0 not in sizes:
+                if loop is None and isinstance(size, int) and 0 not in sizes:
                     first, last = (map.evaluate(corner)[dim] for corner in ([0] * map.dims, [n + -1 for n in sizes]))
                     if not 0 <= min(first, last) <= max(first, last) < size:
                         raise self.op_error(

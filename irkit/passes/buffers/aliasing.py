@@ -3,14 +3,12 @@
 This is MLIR's `BufferizableOpInterface`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from irkit.dialects import func, linalg, tensor
 from irkit.dialects.bufferization import MaterializeInDestinationOp
-from irkit.dialects.slices import static
-from irkit.ir import DYNAMIC, Operation, TensorType, Use, Value
-from irkit.passes.slice_folds import starts_at_zero_with_no_gaps
+from irkit.ir import DestinationStyleOp, Operation, TensorType, Type, Use, Value
 
 INSERTIONS = (tensor.InsertSliceOp, linalg.CopyOp, MaterializeInDestinationOp)  # Put operand 0 into operand 1.
 
@@ -37,37 +35,32 @@ def tensor_uses(op: Operation) -> list[Use]:
     return [Use(op, number) for number, operand in enumerate(op.operands) if is_tensor(operand)]
 
 
+ACCESSES: dict[type[Operation], Access] = {  # Any other operand but a destination is only read.
+    tensor.CastOp: Access(aliases=(0,), equivalent=True),
+    tensor.ExtractSliceOp: Access(aliases=(0,)),
+    tensor.DimOp: Access(),
+}
+
+
 def access(use: Use, summaries: Mapping[str, Summary]) -> Access:
-    op, is_dest = use.owner, use == destination(use.owner)
-    match op:
-        case tensor.CastOp():
-            return Access(aliases=(0,), equivalent=True)
-        case tensor.ExtractSliceOp():
-            return Access(aliases=(0,))
-        case tensor.DimOp():
-            return Access()
-        case tensor.InsertSliceOp() if is_dest:
-            sizes = static(op.slice.sizes)
-            whole = DYNAMIC not in sizes and sizes == op.dest.type.shape and starts_at_zero_with_no_gaps(op.slice)
-            return Access(not whole, True, (0,), True)
-        case linalg.LinalgOp() | MaterializeInDestinationOp() if is_dest:
-            return Access(isinstance(op, linalg.MatmulOp), True, (0,), True)
-        case func.CallOp() if op.callee in summaries:
-            return summaries[op.callee].arguments[use.number]
-        case func.CallOp():  # Recursive, so not analysed yet: assume the worst.
-            return Access(True, True, tuple(n for n, result in enumerate(op.results) if is_tensor(result)))
-    return Access(reads=True)
+    op, number = use
+    if isinstance(op, DestinationStyleOp) and (result := op.tied_result(number)) is not None:
+        return Access(reads=not op.overwrites(number), writes=True, aliases=(result,), equivalent=True)
+    if not isinstance(op, func.CallOp):
+        return ACCESSES.get(type(op), Access(reads=True))
+    if op.callee in summaries:
+        return summaries[op.callee].arguments[number]
+    return worst_access(result.type for result in op.results)  # Recursive, so not analysed yet.
 
 
-def destination(op: Operation) -> Use | None:
-    """The operand that gives an op in destination-passing style its result's buffer."""
-    if isinstance(op, linalg.LinalgOp):
-        return Use(op, len(op.operands) - 1)
-    return Use(op, 1) if isinstance(op, INSERTIONS) else None
+def worst_access(result_types: Iterable[Type]) -> Access:
+    """What an unknown function may do to an argument."""
+    tensors = tuple(number for number, type in enumerate(result_types) if isinstance(type, TensorType))
+    return Access(reads=True, writes=True, aliases=tensors)
 
 
 def equivalent_operand(value: Value) -> Use | None:
     """The operand whose whole buffer `value` would take over."""
     if isinstance(value.owner, tensor.CastOp):
         return Use(value.owner, 0)
-    return destination(value.owner) if isinstance(value.owner, Operation) else None
+    return value.owner.tied_init(value) if isinstance(value.owner, DestinationStyleOp) else None

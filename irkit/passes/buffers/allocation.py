@@ -4,20 +4,10 @@ from irkit.dialects import memref
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.layouts import are_cast_compatible
 from irkit.dialects.slices import dynamic
-from irkit.ir import (
-    DYNAMIC,
-    BaseMemRefType,
-    MemRefType,
-    RankedTensorType,
-    StridedLayout,
-    TensorType,
-    Type,
-    UnrankedMemRefType,
-    Value,
-)
+from irkit.ir import DYNAMIC, UnrankedMemRefType, Value, compatible_shapes
 from irkit.ir.facts import LAYOUT_FACTS, asserted
-from irkit.ir.types import Spelled
-from irkit.passes.rewriter import Rewriter
+from irkit.ir.types import BaseMemRefType, MemRefType, RankedTensorType, Spelled, StridedLayout, TensorType, Type
+from irkit.passes.rewriter import Rewriter, unsupported
 
 ALIGNMENT = 64
 
@@ -38,9 +28,13 @@ def dynamic_sizes(buffer: Value, type: MemRefType, rewriter: Rewriter) -> list[V
     return [rewriter.insert(memref.DimOp(buffer, dim)).result for dim in dims]
 
 
-def allocate_like(buffer: Value, rewriter: Rewriter, keep_contents: bool = True) -> Value:
-    """A new buffer of the same shape, with no gaps."""
-    type = MemRefType(buffer.type.shape, buffer.type.element_type, None, buffer.type.memory_space)
+def allocate_like(
+    buffer: Value, rewriter: Rewriter, keep_contents: bool = True, beside: BaseMemRefType | None = None
+) -> Value:
+    """A new buffer of the same shape, with no gaps, in the same memory space as `buffer`, or as `beside`."""
+    if not isinstance(buffer.type, MemRefType):
+        raise unsupported(rewriter.op, "copying of unranked tensors is not implemented")
+    type = MemRefType(buffer.type.shape, buffer.type.element_type, None, (beside or buffer.type).memory_space)
     view = None if keep_contents else buffer.producer(memref.SubViewOp)
     sizes = dynamic(view.slice.sizes) if view else dynamic_sizes(buffer, type, rewriter)
     new = rewriter.insert(memref.AllocOp(type, sizes, ALIGNMENT)).result
@@ -51,11 +45,10 @@ def allocate_like(buffer: Value, rewriter: Rewriter, keep_contents: bool = True)
 
 def cast_or_realloc(buffer: Value, type: Type, rewriter: Rewriter) -> Value:
     """`buffer` as a `type`: a cast if that is certain to be true, and otherwise a copy."""
-    have = buffer.type
-    if isinstance(have, MemRefType) and isinstance(type, MemRefType) and not _is_safe_cast(have, type):
-        buffer = allocate_like(buffer, rewriter)
+    if isinstance(type, BaseMemRefType) and buffer.type != type:
+        asserts_layout = not asserted(buffer.type, type).isdisjoint(LAYOUT_FACTS)
+        if asserts_layout or not are_cast_compatible(buffer.type, type):
+            buffer = allocate_like(buffer, rewriter, beside=type)
+        if not compatible_shapes(buffer.type, type):
+            raise unsupported(rewriter.op, f"cannot bufferize this: a '{buffer.type}' can never be a '{type}'")
     return rewriter.cast(buffer, type)
-
-
-def _is_safe_cast(a: MemRefType, b: MemRefType) -> bool:
-    return are_cast_compatible(a, b) and asserted(a, b).isdisjoint(LAYOUT_FACTS)

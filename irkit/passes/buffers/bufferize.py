@@ -1,23 +1,13 @@
 """One-shot bufferization: every tensor becomes a memref, with a copy wherever the analysis found a conflict."""
 
 from irkit.dialects import func, memref, tensor
-from irkit.ir import (
-    FunctionType,
-    MemRefType,
-    ModuleOp,
-    Operation,
-    RankedType,
-    TensorType,
-    Type,
-    UnrankedMemRefType,
-    Use,
-    Value,
-)
+from irkit.ir import ModuleOp, Operation, Use, Value
+from irkit.ir.types import FunctionType, MemRefType, RankedType, TensorType, Type, UnrankedMemRefType
 from irkit.passes.buffers.aliasing import is_tensor
 from irkit.passes.buffers.allocation import allocate_like, buffer_type, cast_or_realloc
-from irkit.passes.buffers.lowering import lower
+from irkit.passes.buffers.lowering import LOWERINGS, Lowering
 from irkit.passes.buffers.module_analysis import WRITABLE, ModuleAnalysis
-from irkit.passes.rewriter import APPLIED, Outcome, PassError, Rewriter, declined, unsupported
+from irkit.passes.rewriter import APPLIED, Outcome, PassError, Rewriter, declined
 
 LAYOUT_OPTIONS = ("infer-layout-map", "fully-dynamic-layout-map", "identity-layout-map")
 
@@ -84,11 +74,12 @@ class Bufferizer:
         if rest != function.arg_attrs:
             rewriter.set_attribute(function, "arg_attrs", rest)
         ops = [op for op in function.walk() if isinstance(op, func.CallOp) or touches_tensors(op)]
+        lowerings = {op: Lowering(rewriter, op.signature.inputs) for op in ops}
         for argument, type in zip(body.arguments, function.type.inputs, strict=True):
             rewriter.set_type(argument, type)
-        for op in ops:
+        for op, lowering in lowerings.items():
             rewriter.op = op
-            self.bufferize_op(op, function, rewriter)
+            self.bufferize_op(op, function, lowering)
         return APPLIED
 
     def fold_memref_casts(self, function: func.FuncOp, rewriter: Rewriter) -> Outcome:
@@ -105,18 +96,16 @@ class Bufferizer:
         type = FunctionType(function.type.inputs, tuple(value.type for value in values))
         return rewriter.set_attribute(function, "function_type", type)
 
-    def bufferize_op(self, op: Operation, function: func.FuncOp, rewriter: Rewriter) -> Outcome:
-        analysis = self.analysis.bodies[function]
+    def bufferize_op(self, op: Operation, function: func.FuncOp, lowering: Lowering) -> Outcome:
+        analysis, rewriter = self.analysis.bodies[function], lowering.rewriter
 
         def copy(buffer: Value, use: Use) -> Value:
-            if not isinstance(buffer.type, RankedType):
-                raise unsupported(op, "copying of unranked tensors is not implemented")
             return allocate_like(buffer, rewriter, keep_contents=use in analysis.needs_contents)
 
         copied = [use for number in range(len(op.operands)) if (use := Use(op, number)) in analysis.conflicts]
         # A slice may be much smaller than its source, so an op that only makes a view has its result copied.
         if copied and isinstance(op, tensor.CastOp | tensor.ExtractSliceOp) and isinstance(op.result.type, RankedType):
-            (view,) = lower(op, rewriter)
+            (view,) = LOWERINGS[op.__class__](lowering, op)
             for user in op.result.users:
                 if isinstance(user, tensor.DimOp):  # It needs no contents, so it need not wait for the copy.
                     rewriter.set_operand(user, 0, view)
@@ -127,7 +116,9 @@ class Bufferizer:
             for number, type in enumerate(function.type.results):
                 rewriter.set_operand(op, number, cast_or_realloc(op.operands[number], type, rewriter))
             return APPLIED
-        return rewriter.replace(op, self.call(op, rewriter) if isinstance(op, func.CallOp) else lower(op, rewriter))
+        if isinstance(op, func.CallOp):
+            return rewriter.replace(op, self.call(op, rewriter))
+        return rewriter.replace(op, op.lookup(LOWERINGS)[0](lowering, op))
 
     def call(self, op: func.CallOp, rewriter: Rewriter) -> list[Value]:
         """Insert a call that fits the callee's new signature, and give the values that stand for its results."""

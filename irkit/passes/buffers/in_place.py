@@ -96,7 +96,7 @@ class InPlaceAnalysis:
 
     def _find_conflict(self, sets: list[AliasSet]) -> Conflict | None:
         if any(s.read_only for s in sets) and (written := next((s for s in sets if s.writes), None)):
-            return Conflict(written.writes[-1].use)
+            return Conflict(written.writes[0].use)
         for smaller, larger in combinations(sorted(sets, key=len), 2):
             for read, write in larger.overlaps(smaller):
                 if not self._is_harmless(read, write.use):
@@ -151,8 +151,8 @@ class InPlaceAnalysis:
     def equivalent_arguments(self, body: Block) -> dict[Value, int]:
         """The tensors that are, in the end, the whole buffer of an argument."""
         numbers = {argument: number for number, argument in enumerate(body.arguments) if is_tensor(argument)}
-        for use, (_, _, _, equivalent) in self.accesses.items():
-            if equivalent and use not in self.conflicts and use.value in numbers:
+        for use in self.accesses:
+            if self.accesses[use].equivalent and use not in self.conflicts and use.value in numbers:
                 numbers[self._aliases(use)[0]] = numbers[use.value]
         return numbers
 
@@ -168,7 +168,7 @@ class InPlaceAnalysis:
             shared = self.sets[argument]
             aliases = tuple(results.get(shared, ()))
             whole = len(aliases) == 1 and equivalent.get(returned[aliases[0]]) == equivalent[argument]
-            return Access(self.is_read[argument], bool(shared.writes), aliases, whole)
+            return Access(reads=self.is_read[argument], writes=bool(shared.writes), aliases=aliases, equivalent=whole)
 
         pairs = [pair for numbers in results.values() for pair in pairwise(numbers)]
         return Summary([access_to(value) if is_tensor(value) else Access() for value in body.arguments], pairs)

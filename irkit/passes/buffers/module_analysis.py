@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from irkit.dialects.arith import ConstantOp
-from irkit.dialects.func import CallOp, FuncOp
-from irkit.ir import FunctionType, ModuleOp, Operation, TensorType, Type, UnregisteredOp
-from irkit.passes.buffers.aliasing import Access, Summary, is_tensor, tensor_uses
+from irkit.dialects.func import CallOp, FuncOp, ReturnOp
+from irkit.ir import FunctionType, ModuleOp, Operation, TensorType, Type
+from irkit.passes.buffers.aliasing import Summary, is_tensor, tensor_uses, worst_access
 from irkit.passes.buffers.in_place import InPlaceAnalysis
+from irkit.passes.buffers.lowering import LOWERINGS
 from irkit.passes.rewriter import APPLIED, Outcome, Rewriter, unsupported
 
 WRITABLE = "bufferization.writable"
@@ -46,8 +46,10 @@ def check_bufferizable(module: ModuleOp) -> None:
             if isinstance(type, TensorType) and type.element_type.text.startswith("!"):
                 raise unsupported(op, f"irkit does not know whether a memref can hold '{type.element_type}'")
         function = op if isinstance(op, FuncOp) else op.parent
-        if isinstance(op, UnregisteredOp | ConstantOp):
+        if not isinstance(op, FuncOp | CallOp | ReturnOp) and not op.lookup(LOWERINGS):
             raise unsupported(op, f"irkit does not know how to bufferize '{op.name}'")
+        if function and not isinstance(function, FuncOp):
+            raise unsupported(op, f"irkit does not bufferize tensors inside '{function.name}'")
         if not isinstance(function, FuncOp) or len(function.regions[0].blocks) > 1:
             raise unsupported(op, "irkit bufferizes only straight-line functions")
         if function.body and function.body.last and not function.body.last.is_terminator:
@@ -70,8 +72,7 @@ class ModuleAnalysis:
             analysis = self.bodies[function] = InPlaceAnalysis(body, read_only, self.summaries)
             summary = analysis.summary(body)
         else:  # The code is elsewhere, so it may do anything to its arguments, and return any of them.
-            results = tuple(n for n, type in enumerate(function.type.results) if isinstance(type, TensorType))
-            summary = Summary([Access(True, True, results)] * len(function.type.inputs), [])
+            summary = Summary([worst_access(function.type.results)] * len(function.type.inputs), [])
         for number, entries in enumerate(function.arg_attrs):
             if isinstance(said := entries.get("bufferization.access"), str):
                 summary.arguments[number] = summary.arguments[number]._replace(
