@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from irkit.dialects.func import CallOp, FuncOp, ReturnOp
 from irkit.dialects.memref import SubViewOp
-from irkit.dialects.slices import SliceOp, sliced
+from irkit.dialects.slices import SliceOp
 from irkit.ir import Block, FunctionType, ModuleOp, Operation, ShapedType, Type, Value
 
 
@@ -175,7 +175,8 @@ def plain_slice(op: Operation, field: str, dim: int) -> None:
     if isinstance(op, SubViewOp):
         swap(op, SubViewOp(op.source, slice, op.kept_dims), op.results)
     elif op.results:
-        swap(op, op.create(*sliced(op.operands[: op.shaped_operands], slice, op.result.type)), op.results)
+        operands = [*op.operands[: op.shaped_operands], *slice.values]
+        swap(op, op.create(operands, [op.result.type], op.static_parts(slice)), op.results)
 
 
 def mend_signatures(module: ModuleOp) -> None:
