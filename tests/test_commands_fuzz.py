@@ -48,8 +48,7 @@ def changed(text, rng):
     return "".join(words)
 
 
-def make_files(rng):
-    program = rng.choice(list(BUGS.values())).example
+def make_files(program, rng):
     texts = [program, changed(program, rng), program[: rng.randrange(len(program))]]
     for name, text in zip(PROGRAMS, texts, strict=True):
         Path(name).write_text(text, encoding=rng.choice(["utf-8"] * 4 + ["utf-8-sig", "utf-16"]))
@@ -67,7 +66,7 @@ def any_word(rng):
     return rng.choice(rng.choice([PROGRAMS, PLACES, PLACES, ODD_WORDS]))
 
 
-def words_for(command, rng):
+def words_for(command, bug, rng):
     """Mostly what the command's own parser asks for, so that a run gets past it."""
     if command == "irkit-opt":
         flags = [*PASS_FLAGS, *(f"--{name}" for name in SWITCHES), "--pass-pipeline=builtin.module(", "-o=result"]
@@ -78,17 +77,16 @@ def words_for(command, rng):
     for action in parser._actions:
         name = action.option_strings[-1] if action.option_strings else None
         if name is None:
-            likely = PROGRAMS if ".mlir" in str(action.metavar) else ["04"] if action.dest == "lesson" else PLACES
+            likely = {"DIR": PLACES, "LESSON": ["04"]}.get(action.metavar, PROGRAMS)
             words.append(rng.choice(likely) if rng.random() < 0.7 else any_word(rng))
         elif name in BOUNDS:
             words += [name, *BOUNDS[name]]
-        elif name not in LEFT_OUT and rng.random() < 0.4:
-            # A file that is named for output is the user's to replace.
+        elif name not in LEFT_OUT and rng.random() < 0.3:
             words += [name] if action.nargs == 0 else [name, rng.choice([*ODD_WORDS, "7", "folder", "loop"])]
     if command == "lab" or rng.random() < 0.1:
         words.append(any_word(rng))
     if command != "lab" and parser.get_default("rest") is not None:
-        words += ["--", *rng.sample(PASS_FLAGS, rng.randrange(3))]
+        words += ["--", *rng.choice([[*bug.flags, f"--bug={bug.name}"], rng.sample(PASS_FLAGS, rng.randrange(3))])]
     return words
 
 
@@ -98,13 +96,14 @@ def test_random_arguments_and_files(command, tmp_path, monkeypatch, capfd, write
     monkeypatch.setattr(lessons, "SOURCE", tmp_path / "source")
     monkeypatch.setattr(Path, "home", Path.cwd)
     monkeypatch.setattr(doctor, "doctor", lambda: Report({}))
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(doctor, "find_compilers", list)
     statuses = set()
     for seed in range(RUNS):
         rng = random.Random(seed)
         (tmp_path / str(seed)).mkdir()
         monkeypatch.chdir(tmp_path / str(seed))
-        work, words = make_files(rng), words_for(command, rng)
+        bug = rng.choice(list(BUGS.values()))
+        work, words = make_files(bug.example, rng), words_for(command, bug, rng)
         try:
             status = opt.main(words) if command == "irkit-opt" else main([command, *words])
         except SystemExit as exit:
