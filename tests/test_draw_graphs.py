@@ -10,6 +10,7 @@ from long_programs import layers, stores_then_transpose
 from irkit import Trace, parse
 from irkit.bugs import BUGS
 from irkit.draw.change import show_change, whole_run
+from irkit.draw.graph import Graph, show_graph
 
 TRANSPOSE = BUGS["transpose-cast"]
 
@@ -101,3 +102,56 @@ def test_a_step_in_a_long_run_folds_what_did_not_change():
         assert fold.text.count("\n") == count
     kept = [line[2:] for line in listing.text.splitlines() if line[0] != "-"]
     assert kept == page.select_one("details .copyable").text.split("\n")
+
+
+LOOP = """
+func.func @layer(%x: tensor<4x3xf32>, %bias: tensor<3xf32>, %n: index, %c: i1) -> tensor<4xf32> {
+  %sums = tensor.empty() : tensor<4xf32>
+  %last = scf.for %i = %n to %n step %n iter_args(%acc = %sums) -> (tensor<4xf32>) {
+    %next = linalg.generic {
+        indexing_maps = [affine_map<(a, b) -> (a, b)>, affine_map<(a, b) -> (b)>, affine_map<(a, b) -> (a)>],
+        iterator_types = ["parallel", "reduction"]}
+        ins(%x, %bias : tensor<4x3xf32>, tensor<3xf32>) outs(%acc : tensor<4xf32>) {
+    ^bb0(%p: f32, %q: f32, %sum: f32):
+      %s = arith.subf %p, %q : f32
+      %square = arith.mulf %s, %s : f32
+      %kept = arith.select %c, %square, %q : f32
+      %more = arith.addf %sum, %kept : f32
+      %twice = arith.mulf %more, %p : f32
+      linalg.yield %twice : f32
+    } -> tensor<4xf32>
+    scf.yield %next : tensor<4xf32>
+  }
+  return %last : tensor<4xf32>
+}"""
+
+
+def test_a_region_is_a_frame_around_its_arguments_and_ops():
+    svg = BeautifulSoup(show_graph(LOOP).html, "html.parser").svg
+    (frame,) = svg.select("rect.frame")
+    left, top, width, height = (float(frame[name]) for name in ("x", "y", "width", "height"))
+    inside = {
+        text.text.split()[0]
+        for text in svg.select("text:has(.name, .op), text.name, text.op")
+        if 0 < float(text["x"]) - left < width and 0 < float(text["y"]) - top < height
+    }
+    assert inside == {"%last", "%i", "%acc", "%next", "scf.yield"}
+    assert {mark.text for mark in marks(svg) if mark.kind == "carried"} == {"first trip", "next trip"}
+
+
+def test_what_a_loop_carries_goes_to_its_block_argument():
+    graph = Graph(parse(LOOP))
+    names = {key: node.names or node.op for key, node in graph.nodes.items()}
+    carried = {(names[arrow.tail], names[arrow.head]) for arrow in graph.arrows if arrow.mark}
+    assert carried == {("%sums", "%acc"), ("scf.yield", "%acc")}
+    assert ("%c", "%next", "body") in {(names[arrow.tail], names[arrow.head], arrow.label) for arrow in graph.arrows}
+
+
+def test_a_generic_is_one_box_with_its_formula():
+    (node,) = (node for node in Graph(parse(LOOP)).nodes.values() if node.op.startswith(("linalg", "arith")))
+    assert node.body == (
+        "for each i, reducing over j",
+        "%s = %x[i, j] - %bias[j]",
+        "%twice = (%next[i] + select(%c, %s * %s, %bias[j])) * %x[i, j]",
+        "%next[i] = %twice",
+    )

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from long_programs import stores_then_transpose
@@ -13,7 +14,7 @@ from irkit.cli.opt import main as irkit_opt
 from irkit.draw.graph import MAX_BOXES
 from irkit.ir import print_ir
 from irkit.judge.generator import generate
-from irkit.widgets import Playground
+from irkit.widgets import Explorer, Playground
 from irkit.widgets.flags import MENU
 
 REDS = BUGS["wrong-unit-dim"].example
@@ -155,3 +156,36 @@ def test_one_button_goes_to_the_first_step_that_breaks():
     step = playground.steps.step
     assert playground.trace[step].error and not playground.trace[step - 1].error
     assert "`fold_cast_into_transpose` on `%flipped" in repr(playground)
+
+
+def test_a_program_that_has_no_meaning_says_why():
+    bug = BUGS["unranked-source"]
+    types = {"lhs": "tensor<2x2xf32>", "rhs": "tensor<3x4xf32>", "outs": "tensor<2x4xf32>"}
+    explorer = Explorer(bug)
+    explorer.load(types)
+    for panel in (explorer, Playground(bug.program(**explorer.settings))):
+        assert "has no meaning" in repr(panel) and "2 columns against 3 rows" in repr(panel)
+
+
+def test_a_difference_on_typed_data_leaves_no_green_verdict():
+    program = """
+    func.func @rare(%image: tensor<2x4x3xf32>, %other: tensor<1x3xf32>, %n: i32) -> tensor<1x3xf32> {
+      %one = arith.constant 1 : index
+      %secret = arith.constant 1522756 : i32
+      %square = arith.muli %n, %n : i32
+      %found = arith.cmpi eq, %square, %secret : i32
+      %reds = tensor.extract_slice %image[%one, 0, 0] [1, 3, 1] [1, 1, 1] : tensor<2x4x3xf32> to tensor<1x3xf32>
+      %either = arith.select %found, %reds, %other : tensor<1x3xf32>
+      return %either : tensor<1x3xf32>
+    }"""
+    playground = Playground(program, "--canonicalize --bug=wrong-unit-dim")
+    assert "All is well" in repr(playground)
+    playground.run.value = True
+    playground.data.value = f"{np.arange(24).reshape(2, 4, 3).tolist()}, [[0, 0, 0]], 1234"
+    assert "breaks law 3" in repr(playground) and "All is well" not in repr(playground)
+
+
+def test_the_op_that_is_undefined_after_the_passes_is_marked():
+    bug = BUGS["call-drops-offset"]
+    page = BeautifulSoup(Playground(bug.example, f"{bug.flags[0]} --bug={bug.name}").screen.value, "html.parser")
+    assert "memref.cast" in page.select_one("svg .failing").text and page.select_one(".line.failing")

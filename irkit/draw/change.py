@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from copy import copy
 from typing import TYPE_CHECKING
 
 from irkit.draw.diagram import legend
@@ -9,8 +11,8 @@ from irkit.draw.diffs import diff
 from irkit.draw.graph import MAX_BOXES, MAX_WHOLE, Graph
 from irkit.draw.labels import Node
 from irkit.draw.markup import Rich, copyable, folded, row, titled
-from irkit.draw.text import show_place, source_text
-from irkit.ir import Diagnostic
+from irkit.draw.text import show_place
+from irkit.ir import Diagnostic, ModuleOp
 from irkit.passes import Attempt, Step, Trace
 
 if TYPE_CHECKING:
@@ -32,13 +34,14 @@ def _predecessors(old: Graph, new: Graph) -> dict[str, Node]:
     return twins | old.nodes
 
 
-def _mark_rewired(graph: Graph, other: Graph, mark: str) -> None:
-    """Mark the arrows that only this graph has, into boxes that both have."""
-    theirs = {arrow[:3] for arrow in other.arrows}
-    graph.arrows = [
-        arrow._replace(mark=mark) if arrow[:3] not in theirs and arrow.head in other.nodes else arrow
+def _rewired(graph: Graph, other: Graph, mark: str) -> Graph:
+    """The graph with a mark on the arrows that only it has, into boxes that both have."""
+    marked, only_here = copy(graph), set(graph.arrows) - set(other.arrows)
+    marked.arrows = [
+        arrow._replace(mark=mark) if arrow in only_here and arrow.head in other.nodes else arrow
         for arrow in graph.arrows
     ]
+    return marked
 
 
 def _marks(step: Step, old: Graph, new: Graph) -> tuple[dict[str, str], dict[str, str]]:
@@ -54,12 +57,14 @@ def _marks(step: Step, old: Graph, new: Graph) -> tuple[dict[str, str], dict[str
     return before, after
 
 
-def show_change(step: Step, error: Diagnostic | None = None, in_full: bool = False) -> Rich:
+def show_change(
+    step: Step, error: Diagnostic | None = None, in_full: bool = False, graph_of: Callable[[ModuleOp], Graph] = Graph
+) -> Rich:
     """`error` marks the op that it blames. `in_full` adds that op's line, and the result as plain text."""
-    old, new = Graph(step.before), Graph(step.after)
+    old, new = graph_of(step.before), graph_of(step.after)
+    text, result = diff(old.text, new.text), new.text
     before, after = _marks(step, old, new)
-    _mark_rewired(old, new, "erased")
-    _mark_rewired(new, old, "new")
+    old, new = _rewired(old, new, "erased"), _rewired(new, old, "new")
     is_large = max(len(old.nodes), len(new.nodes)) > MAX_BOXES
     focus = [*after, *(arrow.tail for arrow in old.arrows if arrow.head in before)]
     old_focus, badges, place = [*before, *after], {}, Rich()
@@ -78,6 +83,5 @@ def show_change(step: Step, error: Diagnostic | None = None, in_full: bool = Fal
         tight=True,
     )
     used = [*before.values(), *after.values(), *(arrow.mark for arrow in old.arrows + new.arrows)]
-    result = source_text(step.after)
     plain = Rich(folded("The result as plain text", copyable(result)) if in_full or is_large else "")
-    return place + Rich(graphs + legend(used)) + diff(step.before, result) + plain
+    return place + Rich(graphs + legend(used)) + text + plain

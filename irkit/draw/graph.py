@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.func import FuncOp
@@ -10,7 +11,7 @@ from irkit.draw.diagram import Arrow, Box, diagram
 from irkit.draw.labels import Node, clip, describe, lines
 from irkit.draw.markup import Rich, note
 from irkit.draw.regions import CAPTIONS, carried
-from irkit.draw.text import show
+from irkit.draw.text import show, source_text
 from irkit.ir import (
     Block,
     ModuleOp,
@@ -60,8 +61,12 @@ class Graph:
         self.frames: dict[str, str] = {}  # For a box in a region, the box that heads the region's frame.
         self.box_of: dict[int, str] = {}  # By an op's id. An op with no box of its own has that of its parent.
         self.numbers: set[str] = set()  # The boxes of scalar constants.
-        self._printer = Printer(module, keep_names=True)
+        self.module, self._printer = module, Printer(module, keep_names=True)
         self._add_op(module, frame=None)
+
+    @cached_property
+    def text(self) -> str:
+        return source_text(self.module)
 
     def _add_node(self, name: str, node: Node, frame: str | None) -> None:
         self.nodes[name] = node

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+MAX_WIDTH = 1200
 Point = tuple[float, float]
 Sizes = tuple[tuple[float, float], ...]
 
@@ -89,7 +90,17 @@ def _run_dot(source: str) -> str | bytes:
 
 @lru_cache(maxsize=64)  # Most changes to a type keep its length, and so the layout.
 def place(sizes: Sizes, links: tuple[Link, ...], clusters: tuple[Cluster, ...]) -> Placement:
-    graph = json.loads(_run_dot(f"digraph {{ {'; '.join(_statements(sizes, links, clusters))} }}"))
+    """From top to bottom. A graph that is far too wide for a page that way may go from left to right."""
+    statements = "; ".join(_statements(sizes, links, clusters))
+    downwards = _read(_run_dot(f"digraph {{ {statements} }}"), links)
+    if downwards.width <= MAX_WIDTH:
+        return downwards
+    sideways = _read(_run_dot(f"digraph {{ rankdir=LR; {statements} }}"), links)
+    return sideways if sideways.width < 0.75 * downwards.width else downwards
+
+
+def _read(laid_out: str | bytes, links: tuple[Link, ...]) -> Placement:
+    graph = json.loads(laid_out)
     _, _, width, height = map(float, graph["bb"].split(","))
 
     def point(text: str) -> Point:

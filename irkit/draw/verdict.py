@@ -9,7 +9,7 @@ from irkit.dialects import memref
 from irkit.dialects.common import CastLikeOp
 from irkit.draw.casts import explain_cast
 from irkit.draw.markup import Rich, banner, row, titled
-from irkit.draw.text import show, without_module
+from irkit.draw.text import show, show_place, without_module
 from irkit.ir import Diagnostic, ShapedType, VerificationError, verifies
 from irkit.judge.exercise import Finding
 from irkit.judge.exercise.guard import AnswerError
@@ -17,16 +17,20 @@ from irkit.judge.laws import Failure, Law
 from irkit.passes import PassError, RewriteLoop, Trace
 
 if TYPE_CHECKING:
+    from irkit.judge.compare import Report
     from irkit.real.trace import RealTrace
-
-INPUTS = 3  # A widget answers at every key, so it tries few. `irkit check` tries more.
 
 
 @lru_cache(maxsize=1)  # One run is asked about again whenever a control that does not change it moves.
+def _compare(trace: Trace | RealTrace) -> Report:
+    from irkit.judge.compare import check_pair  # Loads NumPy, which not every picture needs.
+
+    return check_pair(trace.before, trace.after, rules=trace.rules)
+
+
+@lru_cache(maxsize=1)
 def assess(trace: Trace | RealTrace) -> Finding:
     """How a run did against laws 1 to 5. An exercise has a judge of its own, which knows its job as well."""
-    from irkit.judge.compare import check_pair  # Loads NumPy, which a single step does not need.
-
     if not isinstance(trace, Trace):
         return Finding(trace.report.failure, undecided=trace.report.undecided)
     error = trace.error
@@ -35,13 +39,19 @@ def assess(trace: Trace | RealTrace) -> Finding:
             return Finding(Failure(None, "This program is illegal, yet this verifier lets it through."))
         return Finding(illegal=error)
     if error is None:
-        report = check_pair(trace.before, trace.after, INPUTS, rules=trace.rules)
-        return Finding(report.failure, undecided=report.undecided)
+        return Finding(_compare(trace).failure, undecided=_compare(trace).undecided)
     return Finding(undecided=error.message) if isinstance(error, PassError) else Finding(_failure(trace, error))
 
 
 def find_failure(trace: Trace | RealTrace) -> Failure | None:
     return assess(trace).failure
+
+
+def stopped_at(trace: Trace | RealTrace, failure: Failure | None) -> Diagnostic | None:
+    """The error that points at an op of the result: the compiler's, or the interpreter's if that op is undefined."""
+    if trace.error is None and failure and failure.law is Law.SAME:
+        return _compare(trace).undefined
+    return trace.error
 
 
 def _failure(trace: Trace, error: Diagnostic) -> Failure:
@@ -97,6 +107,9 @@ def show_verdict(trace: Trace | RealTrace, name_the_law: bool = True, finding: F
         what = "The pass gives up." if isinstance(trace.error, PassError) else "The run stops."
         return banner("warn", what, quoted=trace.error.message)
     has_changed = bool(trace.fired) if isinstance(trace, Trace) else trace.changed
+    if finding.undecided and (cause := _compare(trace).meaningless):
+        why = banner("warn", "This program has no meaning:", f"{cause.message}. irkit found no input that avoids this.")
+        return why + show_place(cause)
     if finding.undecided:
         headline = "The result verifies." if has_changed else "Nothing changed."
         return banner("warn", headline, "But irkit cannot say more:", finding.undecided)

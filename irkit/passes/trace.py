@@ -13,6 +13,7 @@ from irkit.ir import (
     Operation,
     Rules,
     VerificationError,
+    no_full_collections,
     parse_unverified,
     print_ir,
     verify,
@@ -23,6 +24,7 @@ from irkit.passes.pipeline import Pipeline, parse_pipeline
 from irkit.passes.rewriter import Outcome
 
 SNAPSHOT_BUDGET = 20_000  # Ops copied in one run. Steps past it are fetched by running again.
+NEARBY = 4  # Steps kept on each side of one that is fetched, since a reader goes back as well as on.
 
 
 class Attempt(NamedTuple):
@@ -85,17 +87,17 @@ class Step:
 
 
 class Recorder:
-    """Listens to a rewriter, and copies the program after each step from number `first` on, while the budget lasts."""
+    """Listens to a rewriter, and copies the program around each of the `wanted` steps, while the budget lasts."""
 
-    def __init__(self, original: ModuleOp, rules: Rules, first: int = 0) -> None:
+    def __init__(self, original: ModuleOp, rules: Rules, wanted: range) -> None:
         self.snapshot, self.module = original, original.clone()  # The passes work on `module`.
-        self.rules, self.first = rules, first
+        self.rules, self.first = rules, wanted.start
         self.pass_name = ""
         self.fired: list[Attempt] = []
         self.declined: list[Attempt] = []
         self.steps: dict[int, Step] = {}
         ops = list(original.walk())
-        self.last = first + SNAPSHOT_BUDGET // len(ops)
+        self.last = min(wanted.stop - 1, self.first + max(NEARBY, SNAPSHOT_BUDGET // len(ops)))
         self.names = {value.name for op in ops for value in op.results}
         self.names |= {value.name for op in ops for r in op.regions for block in r.blocks for value in block.arguments}
         self.clashes = Counter[str]()
@@ -141,14 +143,15 @@ class Trace:
     def __init__(self, program: ModuleOp | str, pipeline: Pipeline, rules: Rules = DEFAULT_RULES) -> None:
         self.before = parse_unverified(program) if isinstance(program, str) else program
         self.stages, self.rules = parse_pipeline(pipeline), rules
-        recorder, self.error = self._run(first=0)
+        recorder, self.error = self._run(range(SNAPSHOT_BUDGET))
         self.after, self.fired, self.declined = recorder.module, recorder.fired, recorder.declined
         self._steps = recorder.steps
         if isinstance(self.error, RewriteLoop):
             self._keep_one_lap()
 
-    def _run(self, first: int) -> tuple[Recorder, Diagnostic | None]:
-        recorder = Recorder(self.before, self.rules, first)
+    @no_full_collections()
+    def _run(self, wanted: range) -> tuple[Recorder, Diagnostic | None]:
+        recorder = Recorder(self.before, self.rules, wanted)
         try:
             verify(recorder.module, self.rules)
             for stage in self.stages:
@@ -172,11 +175,14 @@ class Trace:
 
     def __getitem__(self, number: int) -> Step:
         if (number := range(len(self))[number]) not in self._steps:
-            self._steps = self._run(first=number)[0].steps
+            self._steps = self._run(range(max(0, number - NEARBY), number + NEARBY + 1))[0].steps
         return self._steps[number]
 
     def __iter__(self) -> Iterator[Step]:
-        return (self[number] for number in range(len(self)))
+        for number in range(len(self)):
+            if number not in self._steps:
+                self._steps = self._run(range(number, len(self)))[0].steps
+            yield self._steps[number]
 
     def __repr__(self) -> str:
         lines = [f"{number}. {attempt}" for number, attempt in enumerate(self.fired, 1)] or ["no rule fired"]

@@ -43,7 +43,7 @@ class Explorer(Panel):
         # Each choice of rule, with the exercise whose judge gives the verdict on it.
         self.rule_sets = {"faulty": (bug.rules, bug.exercise), "fixed": (DEFAULT_RULES, bug.exercise)}
         self.rule = w.ToggleButtons(options=list(self.rule_sets), description="Rule")
-        self.steps = StepControl(start_at_end=True, can_seek=False)
+        self.steps = StepControl(start_at_end=True)
         self.presets = preset_buttons(self.load, bug.defaults, presets or {})
         self.loaded: str | None = None  # A program from the judge that the controls cannot express.
         inputs = [*(editor.text for editor in self.editors.values()), *self.controls.values()]

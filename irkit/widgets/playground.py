@@ -9,6 +9,7 @@ from irkit.draw.markup import Rich, banner, copyable
 from irkit.draw.verdict import find_failure
 from irkit.ir import Rules, Source, parse
 from irkit.ir.syntax.decoding import decode
+from irkit.judge.exercise import Finding
 from irkit.passes import Trace
 from irkit.real.compilers import Compiler, choose_compiler, find_compilers
 from irkit.real.trace import RealTrace
@@ -100,7 +101,9 @@ class Playground(Panel):
         self._open_upload()
         show_if(not self.compiler.value, self.bug_row)
         trace, command = self.trace, self.command
-        return Rich(copyable(command), command) + self._idle_bugs() + self.running.draw(trace) + self.steps.draw(trace)
+        shown = Rich(copyable(command), command) + self._idle_bugs() + self.running.draw(trace)
+        only_on_this_data = self.running.failure and not find_failure(trace)
+        return shown + self.steps.draw(trace, finding=Finding(self.running.failure) if only_on_this_data else None)
 
     def _idle_bugs(self) -> Rich:
         """A bug that the passes never reach would look harmless."""

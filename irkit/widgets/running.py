@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import ipywidgets as w
@@ -10,7 +11,9 @@ import ipywidgets as w
 from irkit.dialects.func import FuncOp
 from irkit.draw.markup import Rich, banner, columns
 from irkit.ir import BaseMemRefType, Diagnostic, ModuleOp
+from irkit.judge.compare import check_on
 from irkit.judge.interpreter import example_inputs, execute
+from irkit.judge.laws import Failure
 from irkit.judge.memory import show
 from irkit.judge.walk import defined_functions
 from irkit.widgets.panel import show_if
@@ -27,6 +30,7 @@ class RunControl(w.HBox):  # type: ignore[misc]
         self.typed = Typed(self.data, "data", label="Undo")
         self.function = w.Dropdown(tooltip="the function to run")
         self.run = w.Checkbox(description="run it", indent=False)
+        self.failure: Failure | None = None  # How the two programs differ on the data that was last drawn.
         self.inputs = [self.data, self.function, self.run]
         super().__init__([self.data, self.typed.button, self.function, self.run])
         self.add_class("irkit-row")
@@ -41,6 +45,7 @@ class RunControl(w.HBox):  # type: ignore[misc]
         return functions.get(self.function.value)
 
     def draw(self, trace: Trace | RealTrace) -> Rich:
+        self.failure = None
         function = self._choose(trace.before)
         if not self.run.value:
             return Rich()
@@ -55,6 +60,8 @@ class RunControl(w.HBox):  # type: ignore[misc]
             return banner("warn", "irkit could not make up any data.", "Type some, to see where it fails.", _say(error))
         before = _outcome(trace.before, function, arguments)
         after = "The passes failed." if trace.error else _outcome(trace.after, function, arguments)
+        with suppress(Diagnostic):  # Data that does not fit, which `before` says.
+            self.failure = None if trace.error else check_on(trace.before, trace.after, arguments, function.sym_name)
         given = self.data.value if is_typed else _spell(list(map(show, arguments))) or "It takes none."
         return columns(
             {f"Arguments of @{function.sym_name}": given, "Before the passes": before, "After the passes": after}

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import ipywidgets as w
 from traitlets import Any
 
 from irkit.draw.change import show_change, whole_run
-from irkit.draw.graph import show_graph
+from irkit.draw.graph import Graph, show_graph
 from irkit.draw.markup import Rich, banner, columns, remark
-from irkit.draw.verdict import assess, show_verdict
+from irkit.draw.verdict import assess, show_verdict, stopped_at
 from irkit.ir import VerificationError
 from irkit.judge.exercise import Finding
 from irkit.judge.exercise.guard import AnswerError
@@ -78,6 +79,7 @@ class StepControl(w.HBox):  # type: ignore[misc]
         self.declined = w.Checkbox(description="Rules that declined", indent=False, layout={"margin": "2px 12px"})
         self.inputs = [self.slider, self.declined, self]
         self._follows_end, self._can_seek, self._in_full = start_at_end, can_seek, in_full
+        self._graph_of = lru_cache(maxsize=3)(Graph)  # One step ends with the program that the next starts with.
         self._first_break: tuple[object, int | None] | None = None
         super().__init__([self.first, self.back, self.slider, self.next, self.last, self.declined, self.broken])
         self.add_class("irkit-steps")
@@ -121,7 +123,7 @@ class StepControl(w.HBox):  # type: ignore[misc]
     def draw(
         self, trace: Trace | RealTrace, name_the_law: bool = True, aside: Rich = NOTHING, finding: Finding | None = None
     ) -> Rich:
-        """`aside` goes between the verdict on the whole run and its graphs. `finding` is an exercise's verdict."""
+        """`aside` goes between the verdict on the whole run and its graphs. `finding` is a verdict from elsewhere."""
         is_seeking_break = self.value is _first_broken
         self._follow(trace)
         if is_seeking_break:
@@ -133,18 +135,23 @@ class StepControl(w.HBox):  # type: ignore[misc]
             show_if(False, self.broken)
             return show_verdict(trace, finding=finding) + show_graph(trace.before)
         failure = (assess(trace) if finding is None else finding).failure
-        has_steps = self.slider.max > 1
-        show_if(self._can_seek and has_steps and failure and failure.law in LAWS_OF_A_STEP, self.broken)
+        can_seek = self._can_seek and finding is None and self.slider.max > 1  # The search judges as `assess` does.
+        show_if(can_seek and failure and failure.law in LAWS_OF_A_STEP, self.broken)
         if self.step is not None:
             step = trace[self.step]
             said = explain_step(trace, self.step) + self._show_declined(step.declined, "on the way to this step")
             if is_first_break:
                 said = banner("bad", "This is the first step that breaks.") + said
-            return source + said + show_change(step, step.error, self._in_full)
+            return source + said + show_change(step, step.error, self._in_full, self._graph_of)
         said = show_verdict(trace, name_the_law, finding) + self._show_declined(trace.declined, "at the end")
         if is_first_break:
             said = banner("warn", "No single step can be blamed.") + said
-        return source + said + aside + show_change(whole_run(trace), trace.error, self._in_full)
+        return (
+            source
+            + said
+            + aside
+            + show_change(whole_run(trace), stopped_at(trace, failure), self._in_full, self._graph_of)
+        )
 
     def _show_declined(self, attempts: Sequence[Attempt], when: str) -> Rich:
         if not self.declined.value or self.declined.layout.display:
