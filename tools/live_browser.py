@@ -148,8 +148,8 @@ class LiveLab(Lab):
     def said(self, number: int) -> str:
         return plain_text(self.cells()[number])
 
-    def run_cell(self, number: int, source: str | None = None) -> None:
-        """Run one cell, with a new text if one is given. Cells count from 0, Markdown cells included."""
+    def start_cell(self, number: int, source: str | None = None) -> None:
+        """Start one cell, with a new text if one is given. Cells count from 0, Markdown cells included."""
         self.page.evaluate(
             """async ([number, source]) => {
                 if (source !== null) panel.model.cells.get(number).sharedModel.setSource(source);
@@ -160,6 +160,9 @@ class LiveLab(Lab):
             }""",
             [number, source],
         )
+
+    def run_cell(self, number: int, source: str | None = None) -> None:
+        self.start_cell(number, source)
         self.page.wait_for_function("finished", polling=20)
 
     def move_a_slider(self) -> bool:

@@ -90,6 +90,12 @@ def exercises(context, server, site):
     for right in (SOLUTION, f"pin(bug, {BUG.test_solution!r})"):
         lab.run_cell(cell, right)
         assert lab.said(cell).startswith("Passed."), lab.said(cell)
+    # What never comes back from C is beyond the judge, and the stop button ends it.
+    lab.start_cell(cell, "import itertools\nprint('off', 'it goes')\nsum(itertools.count())")
+    expect(lab.page.get_by_text("off it goes")).to_be_attached()
+    lab.page.locator("[data-command='notebook:interrupt-kernel']").click()
+    expect(lab.page.get_by_text("Python has started afresh")).to_be_visible()
+    lab.wait_for_lesson()
     lab.run_cell(cell, BF16)
     assert lab.said(cell) == subprocess.check_output([sys.executable, "-c", BF16], text=True), lab.said(cell)
     # A request from the kernel is seen and refused, or the trials would prove nothing about other hosts.
@@ -115,7 +121,6 @@ def type_into(lab, cell, text):
     lab.page.locator(".jp-Cell.jp-mod-active .cm-content").click()
     lab.page.keyboard.press("Control+End")
     lab.page.keyboard.type(text)
-    lab.page.wait_for_function("!panel.model.dirty")
 
 
 def kept_work(context, server, site):
@@ -125,13 +130,15 @@ def kept_work(context, server, site):
     lab.run_all()
     lab.run_cell(cell, SOLUTION)
     type_into(lab, cell, "  # déjà")
-    lab.page.reload()
+    lab.page.on("dialog", lambda leave: leave.accept())
+    lab.page.reload()  # At once, before the last keys are saved.
     lab.wait_for_lesson()
     assert lab.cells()[cell]["source"].endswith("# déjà")
     expect(lab.page.get_by_text("Run this cell again to bring back its widget.").first).to_be_attached()
 
     second = LiveLab.visit(context, server.lesson(LESSON))
     type_into(second, cell, " vu")
+    second.page.wait_for_function("!panel.model.dirty")
     second.page.close()
     lab.page.evaluate("dispatchEvent(new Event('focus'))")  # Every tab of a headless browser has the focus.
     lab.page.wait_for_function("cell => panel.model.cells.get(cell).sharedModel.source.endsWith(' vu')", arg=cell)

@@ -1,8 +1,9 @@
 // What the live site adds to JupyterLab: saving at once, a Course menu, and a line that says where the work is kept.
-import { copyFilesToKernels, retireSavedWidgets } from "./kernels.js";
+import { copyFilesToKernels, retireSavedWidgets, stopRunaways } from "./kernels.js";
 import { Work } from "./work.js";
 
 const FOLDER = "irkit-course";
+const ASKED_FOR_A_FILE = new URLSearchParams(location.search).has("path");
 const WHERE_WORK_IS_KEPT = `
   <style>
     #irkit-kept { margin-left: auto; padding: 0 12px; align-self: center; white-space: nowrap;
@@ -70,16 +71,26 @@ export async function makePlugin(load) {
     history.replaceState(history.state, "", address);
   }
 
-  function activate({ commands, serviceManager, shell }, opener, notebooks, mainMenu, serviceWorker) {
+  async function openFirstLesson(commands, contents) {
+    const paths = (await contents.get("", { content: true })).content.map((file) => file.path);
+    const path = paths.sort().find((path) => /^00_\w+\.ipynb$/.test(path));
+    await commands.execute("docmanager:open", { path });
+  }
+
+  async function activate({ commands, restored, serviceManager, shell }, opener, notebooks, mainMenu, serviceWorker) {
     const work = new Work(serviceManager.contents, PageConfig.getBaseUrl());
+    await work.recover().catch(console.warn); // JupyterLab opens no document until this function has returned.
+    if (!ASKED_FOR_A_FILE) restored.then(() => openFirstLesson(commands, work.contents));
     retireSavedWidgets(work.contents);
     copyFilesToKernels(work, () => !serviceWorker.enabled);
+    stopRunaways(commands, notebooks, Notification);
     mainMenu.addMenu(courseMenu(commands, work, notebooks), true, { rank: 900 });
     shell.add(whereWorkIsKept(commands), "top", { rank: 1000 });
     opener.opened.connect((_, { context }) => work.keepSaved(context));
     notebooks.widgetAdded.connect((_, panel) => offerNewerVersion(commands, work, panel));
     notebooks.currentChanged.connect((_, panel) => panel?.context.ready.then(() => keepInAddress(panel.context.path)));
-    for (const leaving of ["blur", "beforeunload"]) window.addEventListener(leaving, () => work.saveAll());
+    window.addEventListener("pagehide", () => work.stash());
+    window.addEventListener("blur", () => work.saveAll());
     window.addEventListener("focus", () => work.catchUp());
     navigator.storage?.persist(); // Asks the browser not to clear the work when the disk is short.
   }

@@ -5,6 +5,8 @@ const SAVE_WITHIN_MS = 300;
 // The browser's kernel writes its own name into a notebook, and no desktop has a kernel of that name.
 const DESKTOP_KERNEL = { name: "python3", display_name: "Python 3 (ipykernel)", language: "python" };
 
+const unsavedName = (path) => path.replace(/(\.[^./]*)?$/, ".unsaved$1");
+
 /** Saves an open document as it changes. JupyterLab's own autosave comes every two minutes, and tabs close sooner. */
 class Saver {
   changed = false;
@@ -47,6 +49,7 @@ export class Work {
   constructor(contents, siteUrl) {
     this.contents = contents;
     this.siteUrl = siteUrl;
+    this.stashPrefix = `irkit unsaved ${siteUrl}`;
   }
 
   keepSaved(context) {
@@ -57,6 +60,30 @@ export class Work {
 
   saveAll() {
     return Promise.all([...this.savers.values()].map((saver) => saver.save()));
+  }
+
+  unsaved() {
+    return [...this.savers.keys()].filter((context) => context.isReady && context.model.dirty);
+  }
+
+  /** A tab that is closing has no time for IndexedDB, but localStorage writes at once. */
+  stash() {
+    for (const { path, model, contentsModel } of this.unsaved()) {
+      localStorage[this.stashPrefix + path] = JSON.stringify({ text: model.toString(), over: contentsModel });
+    }
+  }
+
+  /** Save what a closing tab stashed: in its place, or beside it if something else has been saved there since. */
+  async recover() {
+    for (const key of Object.keys(localStorage).filter((key) => key.startsWith(this.stashPrefix))) {
+      const { text, over } = JSON.parse(localStorage[key]);
+      const stored = await this.contents.get(over.path, { content: false }).catch(() => over);
+      const path = stored.last_modified === over.last_modified ? over.path : unsavedName(over.path);
+      const isNotebook = over.type === "notebook";
+      const content = isNotebook ? JSON.parse(text) : text;
+      await this.contents.save(path, { type: over.type, format: isNotebook ? "json" : "text", content });
+      localStorage.removeItem(key);
+    }
   }
 
   /** Show what another tab has saved since, so that this tab does not go on from an older text. */
@@ -86,9 +113,7 @@ export class Work {
     // When the browser's storage is full, or a conflict is undecided, the screen is ahead of what is saved.
     await this.saveAll().catch(console.warn);
     const files = await this.files();
-    for (const { path, model } of this.savers.keys()) {
-      if (model.dirty) files[path.replace(/(\.[^./]*)?$/, ".unsaved$1")] = strToU8(model.toString());
-    }
+    for (const { path, model } of this.unsaved()) files[unsavedName(path)] = strToU8(model.toString());
     return new Blob([zipSync({ [folder]: files })], { type: "application/zip" });
   }
 
