@@ -21,7 +21,7 @@ UNUSED = (
     "numpy/_core/include",
     "numpy/f2py",
     "numpy/**/*.pyi",
-    "jedi/third_party/typeshed/third_party",
+    "jedi/third_party/typeshed/third_party/*",
 )
 
 
