@@ -100,7 +100,7 @@ class Progress:
         return "\n".join([self.table(), *self.skipped()])
 
     def _repr_html_(self) -> str | None:
-        """For one learner, a row a lesson. A class is shown as text."""
+        """For one learner, a line a lesson. A class is shown as text."""
         from irkit.draw.markup import Rich, banner, note
 
         if len(self.learners) != 1:
@@ -112,10 +112,10 @@ class Progress:
             said = [f"{marks[learner.statuses[task]]} {task.title}" for task in tasks if task in learner.statuses]
             cells = " &emsp;".join(f'<span style="white-space:nowrap">{escape(one)}</span>' for one in said)
             link = f'<a href="{quote(lesson)}">{escape(Path(lesson).stem)}</a>'
-            rows += f"<tr><td>{link}</td><td>{cells or 'unreadable'}</td></tr>"
+            rows += f"<p>{link} &emsp;{cells or 'unreadable'}</p>"
         legend = ", ".join(f"{mark} {status}" for status, mark in marks.items())
         notes = [f"{legend}. This is what was last saved: save a lesson, and run this cell again.", *self.skipped()]
-        body = Rich(f"<table><tbody>{rows}</tbody></table>{''.join(map(note, notes))}")
+        body = Rich(rows + "".join(map(note, notes)))
         return (banner("info", self.summary(learner)) + body)._repr_html_()
 
 
