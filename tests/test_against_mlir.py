@@ -7,15 +7,21 @@ from random import Random
 
 import pytest
 from ir_cases import BUFFERIZE, PIPELINES, cases, dataflow, function, pieces
+from ir_ops import NAMED, PROGRAMS
+from test_ir_ops import ARGUMENTS as OP_ARGUMENTS
+from test_ir_ops import REFUSED
 from test_ir_verifier import ARGUMENTS, ERRORS
 
 from irkit import parse, print_ir, run_passes
+from irkit.dialects.linalg import LinalgOp
+from irkit.dialects.linalg.bodies import wiring
 from irkit.ir import TensorType
 from irkit.judge.generator import generate
 from irkit.passes import PassError
 
 pytestmark = pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="mlir-opt-22 is not installed")
 MARKER = "// -----\n"
+GENERIC = ["--mlir-print-op-generic", "--mlir-print-local-scope"]
 
 
 def run_mlir(programs, *flags):
@@ -75,6 +81,38 @@ def test_passes_mostly_agree_on_generated_programs(flags, share):
         except PassError:
             agree.append(False)
     assert len(agree) > 150 and sum(agree) >= share * len(agree)
+
+
+@pytest.mark.parametrize("generic", [False, True])
+def test_mlir_reads_every_op_as_irkit_prints_it(generic):
+    expected = mlir(PROGRAMS, *GENERIC)
+    assert all(expected)
+    assert mlir([print_ir(parse(text), generic=generic) for text in PROGRAMS], *GENERIC) == expected
+
+
+@pytest.mark.parametrize("flags", [[], GENERIC], ids=str)
+def test_irkit_reads_every_op_as_mlir_prints_it(flags):
+    read = [print_ir(parse(text)) for text in mlir(PROGRAMS, *flags)]
+    assert mlir(read, *GENERIC) == mlir(PROGRAMS, *GENERIC)
+
+
+def test_a_named_op_has_the_maps_and_the_body_that_mlir_generalizes_it_to():
+    def meanings(text):
+        ops = [op for op in parse(text).walk() if isinstance(op, LinalgOp)]
+        return [(list(op.indexing_maps), list(op.iterator_types), wiring([op.body])) for op in ops]
+
+    texts = [*NAMED, next(text for text in PROGRAMS if "@named" in text)]
+    for text, generalized in zip(texts, mlir(texts, "--linalg-generalize-named-ops"), strict=True):
+        ours, theirs = meanings(text), meanings(generalized)
+        # MLIR moves the constant of `reciprocal` out of the body.
+        assert ours == theirs or ("reciprocal" in text and ours[0][:2] == theirs[0][:2]), text
+
+
+def test_mlir_refuses_the_ops_that_irkit_refuses():
+    outputs = mlir([function(OP_ARGUMENTS, line) for line in REFUSED if "linalg.add" not in line])  # That one crashes.
+    accepted = [re.search(r"= (\S+)", output)[1] for output in outputs if output]
+    # 22 accepts types that only overlap, six elements as one, and an output_shape that contradicts the type.
+    assert accepted == ["arith.addf", "tensor.collapse_shape", "tensor.expand_shape"]
 
 
 def test_floats_print_alike():

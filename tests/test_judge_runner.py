@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from irkit.judge.inputs.conditions import candidates
 
 from irkit.ir import FloatType, RankedType, ShapedType, TensorType, commas, index, parse, print_ir
 from irkit.judge.generator import generate
 from irkit.judge.inputs.arguments import make_arguments
-from irkit.judge.inputs.conditions import candidates
 from irkit.judge.interpreter import Machine
 from irkit.judge.memory import View
 from irkit.judge.walk import entry_point

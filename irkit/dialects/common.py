@@ -24,7 +24,7 @@ def indices(parser: ir.Parser, names: Sequence[Name]) -> list[ir.Value]:
 
 def required(op: ir.Operation, name: str, kind: type[A]) -> A:
     """An attribute that the op cannot do without."""
-    if not isinstance(attribute := op.attributes.get(name), kind):
+    if not isinstance(attribute := op.attributes.get(name), kind) or isinstance(attribute, bool):
         raise op.op_error(f"requires attribute '{name}'")
     return attribute
 

@@ -45,7 +45,8 @@ class ScalarOp(ir.Operation):
         return frozenset(words | set(FASTMATH) if "fast" in words else words) - {"none", "fast"}
 
     def _flag_set(self, name: str) -> list[str]:
-        return BARE_NAME.findall(str(self.attributes[name]))[1:]
+        text = str(self.attributes[name]).removeprefix(f"#arith.{FLAG_SETS[name][0]}<").removesuffix(">")
+        return text.replace(" ", "").split(",")
 
     @property
     def predicate(self) -> str:
@@ -139,7 +140,7 @@ class ScalarOp(ir.Operation):
         if "roundingmode" in self.attributes and getattr(self.attributes["roundingmode"], "value", -1) not in range(5):
             raise self.op_error("has an unknown rounding mode")
         for name, (keyword, allowed) in FLAG_SETS.items():
-            if name in self.attributes and not set(self._flag_set(name) or "?") <= {"none", *allowed}:
+            if name in self.attributes and not set(self._flag_set(name)) <= {"none", *allowed}:
                 raise self.op_error(f"has an unknown flag in {keyword}<...>; the flags are: {ir.commas(allowed)}")
 
 

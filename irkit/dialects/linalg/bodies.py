@@ -101,9 +101,8 @@ def build_body(recipe: Recipe, types: tuple[ir.Type, ...]) -> ir.Block | None:
     return block
 
 
-def wiring(regions: Sequence[ir.Region]) -> list[object]:
+def wiring(blocks: Sequence[ir.Block]) -> list[object]:
     """What a body computes, in a form that can be compared: each op, and where its operands come from."""
-    blocks = [block for region in regions for block in region.blocks]
     ops = [op for block in blocks for op in block]
     values = [*(value for block in blocks for value in block.arguments), *(value for op in ops for value in op.results)]
     numbers = {value: number for number, value in enumerate(values)}

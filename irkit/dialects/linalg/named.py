@@ -112,8 +112,9 @@ class NamedOp(LinalgOp):
             return False
         if "indexing_maps" in self.inherent and self.indexing_maps == self.usual_maps:
             self.attributes.pop("indexing_maps", None)
-        given, self.regions = self.regions, ()
-        return wiring(given) == wiring(self.generic_regions()) != [] and super().adopt_generic()
+        given, usual = [block for region in self.regions for block in region.blocks], shared_body(*self._body_key)
+        self.regions = ()
+        return usual is not None and wiring(given) == wiring([usual]) and super().adopt_generic()
 
     def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
