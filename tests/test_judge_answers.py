@@ -10,6 +10,7 @@ from mutate import trial
 from irkit.bugs import BUGS, EXERCISES
 from irkit.judge.exercise import Exercise
 from irkit.primers import buffers, casts, folds, strides
+from irkit.widgets.judging import show_judgement
 
 ANSWERS = every()
 RIGHT = {
@@ -39,6 +40,7 @@ def test_a_wrong_answer_is_refused_and_the_explorer_agrees(exercise, answer, wor
     verdict = exercise.judge(answer)
     failure = verdict.failure
     assert failure and words in f"{failure.law}. {failure.message}", verdict
+    assert repr(show_judgement(verdict)).startswith("Not yet.")
     if exercise.seam:
         again = exercise.examine(failure.program, verdict.rules).failure
         assert (again.law, again.message) == (failure.law, failure.message)

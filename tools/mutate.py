@@ -9,6 +9,7 @@ neither, or if an entry there is no longer needed.
 import ast
 import inspect
 import sys
+import warnings
 from copy import deepcopy
 from pathlib import Path
 
@@ -90,7 +91,8 @@ def mutants(function):
         changes = [(a, b) for a, b in zip(source.splitlines(), text.splitlines(), strict=False) if a != b]
         for old, new in changes[:1]:
             name = f"not: {old.strip()}" if new.strip() == "if False:" else new.strip()
-            exec(compile(text, "<mutant>", "exec"), namespace := dict(function.__globals__))
+            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # Of `is` with a number.
+                exec(compile(text, "<mutant>", "exec"), namespace := dict(function.__globals__))
             found[name] = namespace[function.__name__]
     return found
 

@@ -76,8 +76,7 @@ FAMILIES = [
 # Each of these is its sizes, its strides and its offset, in a row.
 VIEWS: list[Shape] = [
     (2, 3, 5),
-    (1, 1, 0),
-    (0, 2, 1),
+    (0, 1, 1, 1, 0),
     (2, 3, 8, 2, 5),
     (2, 1, -1, 0, 1),
     (3, 2, 1, 1000, 0),

@@ -7,7 +7,7 @@ import sys
 from irkit.cli.files import read_source, run_command, write_text
 from irkit.cli.opt_flags import Flags, help_text, parse_flags
 from irkit.ir import Diagnostic, Source, parse, print_ir
-from irkit.ir.expectations import MARKER, mismatches, pieces
+from irkit.judge.expectations import MARKER, mismatches, pieces
 
 
 def compile_piece(source: Source, flags: Flags) -> str:

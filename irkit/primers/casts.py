@@ -72,7 +72,7 @@ def join(a: Shape, b: Shape) -> Shape | None:
 
 def only_forgets(source: Shape, result: Shape) -> bool:
     """Is a cast from `source` to `result` true for every tensor?"""
-    return len(source) == len(result) and all(y in (x, DYNAMIC) for x, y in zip(source, result, strict=True))
+    return all(y in (x, DYNAMIC) for x, y in zip(source, result, strict=True))
 
 
 SMALL: Shape = (2, DYNAMIC, 3, 1, 0)
@@ -84,7 +84,9 @@ def _pairs() -> Iterator[tuple[Shape, Shape]]:
     for large in (4, 7, 1000, 2**40):
         twin = int(str(large))  # Equal, but another object, so that `is` cannot stand in for `==`.
         yield from product([(large,), (DYNAMIC,)], [(twin,), (large + 1,), (DYNAMIC,)])
-    for rank in (3, 4, 6):
+    for rank in (3, 4):
+        yield from product(product(SMALL[:2], repeat=rank), repeat=2)
+    for rank in (3, 6):
         plains: list[Shape] = [(DYNAMIC,) * rank, tuple(range(4, 4 + rank))]
         for plain in plains:
             yield from ((plain, plain[:-1]), (plain[:-1], plain))
@@ -128,7 +130,7 @@ def _check_forgets(answer: Callable[..., Any], case: tuple[Shape, Shape]) -> Fai
     return None
 
 
-BOUNDS = "of rank 0 to 2 made of 0 to 3 and `?`; large sizes; ranks up to 6 that differ in one dimension or two"
+BOUNDS = "of rank 0 to 2 made of 0 to 3 and `?`, or of rank 3 and 4 made of 2 and `?`; large sizes; rank 6"
 JOIN = Exercise(
     "join",
     join,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from itertools import product
 
 from irkit.bugs.writing import casts_through, function, function_of_several
@@ -104,12 +105,14 @@ def _programs() -> Iterator[str]:
             yield _function([*choice, *(f"%minus{n} = arith.negf {name} : f32" for n, name in enumerate(used))])
 
 
-def _ops() -> Iterator[tuple[str, Operation]]:
-    return ((text, op) for text in _programs() for op in parse(text).walk() if not op.is_isolated)
+def _ops() -> Iterator[tuple[str, int]]:
+    """A program, and the number of an op in it."""
+    return ((text, n) for text in _programs() for n, op in enumerate(parse(text).walk()) if not op.is_isolated)
 
 
-def _check_dead(answer: Callable[[Operation], bool], case: tuple[str, Operation]) -> Failure | None:
-    text, op = case
+def _check_dead(answer: Callable[[Operation], bool], case: tuple[str, int]) -> Failure | None:
+    text, number = case
+    op = list(parse(text).walk())[number]
     if (said := answer(op)) == greedy.is_dead(op):
         return None
     used = commas(f"`%{result.name}`" for result in op.results if result.uses)
@@ -181,9 +184,10 @@ def _pointless_cast_left(program: ModuleOp, rules: Rules) -> Failure | None:
     """The rule is asked directly, since in a whole pass other rules would cover for it."""
     for op in list(program.walk()):
         if op.block and isinstance(op, CastLikeOp) and op.operands[0].type == op.result.type:
+            op.result.type = copy(op.result.type)  # As when a pass has built it: equal, but another object.
             Rewriter(rules).apply(tensor_folds.fold_identity_cast, op, "fold")
             if op.result.uses:
-                return undone(f"`%{op.result.name}` is a cast from a type to the same type, and it is still there.")
+                return undone(f"`%{op.result.name}` casts to a type that is `==` its source's, and it is still there.")
     return None
 
 

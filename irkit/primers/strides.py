@@ -65,7 +65,7 @@ def _far_views() -> Iterator[tuple[int, Numbers, Numbers, Random]]:
         for _ in range(FAR_CASES // 12):
             yield rng.randint(-high, high), _far(rng, rank, -high, high), _far(rng, rank, 0, high), rng
     for huge in (2**32 + 1, 2**55 + 1):  # Past 32 bits, and past what a float holds exactly.
-        yield huge, (huge, -huge - 2), (5, 2), Random(0)
+        yield huge, (huge, -huge - 4), (5, 3), Random(0)
 
 
 def _slots(offset: int, strides: Numbers, size: int) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from IPython.utils.capture import capture_output
+
 from irkit.draw.change import show_change, whole_run
 from irkit.draw.graph import show_graph
-from irkit.draw.markup import Rich, banner, note
+from irkit.draw.markup import Rich, banner, escape, folded, note, titled
 from irkit.draw.verdict import breaks, show_details
+from irkit.ir import parse_unverified
 from irkit.judge.exercise import Exercise, Verdict
-from irkit.judge.exercise.guard import AnswerError
 from irkit.judge.laws import Failure
 from irkit.passes import Trace
 from irkit.widgets.explorer import Explorer
@@ -18,19 +20,34 @@ from irkit.widgets.panel import Panel, button, line_up
 def show_counterexample(verdict: Verdict, failure: Failure) -> Rich:
     if not failure.program:
         return Rich()
-    trace = Trace(failure.program, failure.flags, verdict.rules) if verdict.rules and failure.flags else None
+    rules = verdict.rules if failure.flags and not verdict.went_wrong else None
+    trace = Trace(failure.program, failure.flags, rules) if rules else None
     intro = Rich(note("The smallest program on which it fails:"))
-    if trace is None or not trace.fired or isinstance(trace.error, AnswerError):
-        return intro + show_graph(failure.program)
+    if trace is None or not trace.fired:
+        return intro + show_graph(parse_unverified(failure.program, allow_unregistered=True))
     return intro + show_change(whole_run(trace), trace.error)
 
 
+def show_job(exercise: Exercise) -> Rich:
+    return Rich(note(f"The job: {exercise.task}"), f"The job: {exercise.task}") if exercise.task else Rich()
+
+
+def show_printed(verdict: Verdict) -> Rich:
+    title = "Your function last printed" if verdict.passed else "On this case your function printed"
+    html = titled(title, f"<pre>{escape(verdict.printed)}</pre>")
+    return Rich(html, f"{title}:\n{verdict.printed}") if verdict.printed else Rich()
+
+
 def show_judgement(verdict: Verdict) -> Rich:
-    if (failure := verdict.failure) is None:
-        return banner("good", "Passed.", f"The judge tried {verdict.tried} cases: {verdict.exercise.bounds}")
+    """The plain text starts with "Passed." or "Not yet.", which is how `irkit progress` reads a saved notebook."""
+    exercise, failure = verdict.exercise, verdict.failure
+    if failure is None:
+        said = banner("good", "Passed.", f"The judge tried {verdict.tried:,} cases: {exercise.bounds}.")
+        return said + show_job(exercise) + show_printed(verdict)
     headline = f"Not yet. {breaks(failure.law)}" if failure.law else "Not yet."
-    said = banner("bad", headline, failure.message, failure.line or "")
-    return said + show_counterexample(verdict, failure) + show_details(failure)
+    said = banner("bad", headline, failure.message, failure.line or "") + show_job(exercise)
+    space = Rich(folded("What the judge tries", note(f"Smallest first: {exercise.bounds}.")))
+    return said + show_counterexample(verdict, failure) + show_details(failure) + show_printed(verdict) + space
 
 
 class Judgement(Panel):
@@ -57,7 +74,8 @@ def judge(exercise: Exercise, answer: Callable[..., Any] | None, explorer: Explo
         explorer.withdraw(exercise)
     if answer is None:
         return banner("info", "Nothing to judge yet.", "Pass your function in place of `None`.")
-    verdict = exercise.judge(answer)
+    with capture_output(stdout=False, stderr=False):  # A `display(...)` would show once for each of many cases.
+        verdict = exercise.judge(answer)
     if explorer and verdict.rules:
         explorer.offer(verdict)
         if verdict.failure and verdict.failure.program:

@@ -1,5 +1,5 @@
 from answers import Answers
-from irkit.primers.buffers import MUST_COPY, MUST_COPY_WITH_VIEWS, comes_after, must_copy
+from irkit.primers.buffers import MUST_COPY, MUST_COPY_WITH_VIEWS, comes_after, must_copy, must_copy_with_views
 
 VIEWS = ("tensor.cast", "tensor.extract_slice")
 SEEN = ("tensor.extract", "func.return", "func.call", "linalg.copy", "tensor.insert_slice")
@@ -84,14 +84,26 @@ WRONG_IN_BOTH = {
     answer(combine=lambda late: bool(late) and all(late)): NEEDS,
     answer(combine=lambda late: sum(late) == 1): NEEDS,
     answer(pick=lambda users: users[:4]): NEEDS,
-    lambda op: op.operands[-1] in op.next.operands and op.next.name != "tensor.dim": NEEDS,
+    lambda op: must_copy_with_views(op) and op.operands[-1] in op.next.operands: NEEDS,
 }
 
 ANSWERS = [
-    Answers(exercise=MUST_COPY, hinted=copy_as_hinted, right=[following_next, down_the_block], wrong=WRONG_IN_BOTH),
+    Answers(
+        exercise=MUST_COPY,
+        equivalent={"A fill has two operands.": ["outs = op.operands[+1]", "outs = op.operands[1]"]},
+        hinted=copy_as_hinted,
+        right=[following_next, down_the_block],
+        wrong=WRONG_IN_BOTH,
+    ),
     Answers(
         exercise=MUST_COPY_WITH_VIEWS,
         hinted=views_as_hinted,
+        equivalent={
+            "A fill has two operands.": [
+                "return is_read_later(op.operands[+1])",
+                "return is_read_later(op.operands[1])",
+            ]
+        },
         right=[answer(), down_the_block],
         wrong={
             **WRONG_IN_BOTH,

@@ -31,6 +31,12 @@ ANSWERS = [
         exercise=BUGS["call-drops-offset"].exercise,
         hinted=hinted,
         mutated=cast_or_realloc,
+        equivalent={
+            "At this seam the parameter has a rank, and so has its argument.": [
+                "if isinstance(have, MemRefType) and (not _is_safe_cast(have, type)):",
+                "if isinstance(type, MemRefType) and (not _is_safe_cast(have, type)):",
+            ]
+        },
         right=[copy_unless(proved), copy_unless(lambda a, b: a == b or (proved(a, b) and a.strides == b.strides))],
         wrong={
             copy_unless(lambda a, b: False): NEEDLESS,

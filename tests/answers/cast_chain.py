@@ -45,7 +45,7 @@ ANSWERS = [
             fold_if(lambda first, a, c: False): LEFT,
             fold_if(lambda first, a, c: a == c): LEFT,
             fold_if(lambda first, a, c: first.only_forgets): ILLEGAL,
-            fold_if(lambda first, a, c: 1 not in getattr(first.result.type, "shape", ())): ILLEGAL,
+            fold_if(lambda first, a, c: 1 not in getattr(first.result.type, "shape", ())): LEFT,
             fold_if(lambda first, a, c: are_cast_compatible(a, c) and len(first.result.users) == 1): LEFT,
             fold_if(lambda first, a, c: are_cast_compatible(a, c) and a.rank == 1): LEFT,
             ranked(compatible_shapes): ILLEGAL,

@@ -44,6 +44,10 @@ ANSWERS = [
     Answers(
         exercise=JOIN,
         hinted=join_as_hinted,
+        equivalent={
+            "CPython has one object for each small number.": ["if len(a) is not len(b):"],
+            "DYNAMIC equals only itself.": ["sizes.append(y if x == DYNAMIC else x)"],
+        },
         right=[join_by_sets, join_from_the_front],
         wrong={
             lambda a, b: None: "leaves out",

@@ -36,6 +36,11 @@ ANSWERS = [
     Answers(
         exercise=BUG.exercise,
         hinted=hinted,
+        equivalent={
+            "The parser makes each element type once, and no pass builds another.": [
+                "if destination.type.element_type is not empty.type.element_type:"
+            ]
+        },
         right=[replace_if(are_cast_compatible), always_with_a_cast],
         wrong={
             replace_if(lambda a, b: a == b): "%scratch is still used",

@@ -43,6 +43,17 @@ ANSWERS = [
     Answers(
         exercise=BUG.exercise,
         hinted=hinted,
+        equivalent={
+            "An insertion that verifies has one element type.": [
+                "exact = RankedTensorType(static(slice.sizes), op.result.type.element_type, op.source.type.encoding)"
+            ],
+            "A slice never has a higher rank than the whole.": [
+                "if op.source.type.rank < op.dest.type.rank or slice.out_of_bounds(op.dest.type.shape):"
+            ],
+            "CPython has one object for each small number.": [
+                "if op.source.type.rank is not op.dest.type.rank or slice.out_of_bounds(op.dest.type.shape):"
+            ],
+        },
         right=[inserter(reshaped), inserter(reshaped, same_shape)],
         wrong={
             lambda op, rewriter: declined("no"): "The rule declined",

@@ -78,11 +78,17 @@ ANSWERS = [
     Answers(
         exercise=FIRST_FOLD,
         hinted=fold_as_hinted,
+        equivalent={
+            "A cast has one operand.": [
+                "if op.operands[-1].type != op.result.type:",
+                "return rewriter.replace(op, op.operands[-1])",
+            ]
+        },
         right=[fold_use_by_use, fold_if(lambda op, a, b: str(a) == str(b))],
         wrong={
             fold_if(lambda op, a, b: True): "verifier refuses",
             fold_if(lambda op, a, b: False): "still there",
-            fold_if(lambda op, a, b: a is b and a != b): "still there",
+            fold_if(lambda op, a, b: a is b): "still there",
             fold_if(lambda op, a, b: shape_of(a) == shape_of(b)): "verifier refuses",
             fold_if(lambda op, a, b: op.only_forgets): "verifier refuses",
             fold_if(lambda op, a, b: a == b and isinstance(a, RankedType)): "still there",

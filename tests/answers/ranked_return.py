@@ -66,6 +66,9 @@ ANSWERS = [
     Answers(
         exercise=BUG.exercise,
         hinted=hinted,
+        equivalent={
+            "No memref cast goes from unranked to unranked.": ["if isinstance(cast.source.type, UnrankedMemRefType):"]
+        },
         right=[unpack_unless(lambda a, b: a is None), unpack_unless(asserts), repeated(stretch_as_hinted)],
         wrong={**WRONG_IN_BOTH, unpack_unless(lambda a, b: asserts_rank(a, b) and DYNAMIC not in b): RANK},
     ),

@@ -104,6 +104,9 @@ ANSWERS = [
     Answers(
         exercise=BUG.stretch,
         hinted=stretch_as_hinted,
+        equivalent={
+            "A cast has one operand.": ["moved = rewriter.insert(TransposeOp(cast.operands[-1], op.permutation))"]
+        },
         right=[on_cast(move), on_cast(retype_and_cast_back, forgets)],
         wrong={
             **WRONG_IN_BOTH,

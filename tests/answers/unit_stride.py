@@ -24,6 +24,7 @@ ANSWERS = [
     Answers(
         exercise=BUG.exercise,
         hinted=hinted,
+        equivalent={"The rule is asked only about types of one rank.": ["for dim in range(b.rank):"]},
         right=[
             rule(),
             rule(skip=lambda x, y: 1 in (x, y) or x is y is DYNAMIC),

@@ -64,7 +64,7 @@ class Exercise:
             if failure:
                 if isinstance(case, Case):
                     failure = replace(failure, program=case.program, flags=case.flags, settings=case.settings)
-                return Verdict(self, answer, failure, tried, _first_lines(guard.printed))
+                return Verdict(self, answer, failure, tried, _first_lines(guard.printed), guard.went_wrong)
         return Verdict(self, answer, None, tried, _first_lines(printed))
 
     def _try(self, guard: Guard, case: Any) -> Failure | None:
@@ -103,6 +103,7 @@ class Verdict:
     failure: Failure | None
     tried: int
     printed: str = ""  # The start of what the answer printed on the case that failed, or else when it last printed.
+    went_wrong: bool = False  # It raised, ran away, returned nonsense or damaged the IR, so there is no run to draw.
 
     @property
     def passed(self) -> bool:

@@ -49,6 +49,7 @@ class Guard:
         update_wrapper(self, function, updated=())
         self.function, self.returns = function, returns
         self.watch_every_line = False  # Slow, so it is only for finding the line that did some damage.
+        self.went_wrong = False  # The last call ended in an `AnswerError`.
         self.did_damage = False
         self.acted_at: str | None = None  # The last line of the last call that did not decline.
         self.kept_bytes = 0
@@ -57,7 +58,7 @@ class Guard:
         self.result: Any = None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        self.arguments = arguments
+        self.arguments, self.went_wrong = arguments, True
         scene = Scene(arguments[0]) if arguments and isinstance(arguments[0], Operation | Value) else None
         may_edit = any(isinstance(argument, Rewriter) for argument in arguments)
         is_spoiled = None if scene is None else scene.damage if may_edit else scene.has_changed
@@ -85,6 +86,7 @@ class Guard:
             raise AnswerError(Failure(None, message, line=watch.line))
         if self.acted_at is None or not isinstance(self.result, Outcome) or self.result.applied:
             self.acted_at = watch.line
+        self.went_wrong = False
         return self.result
 
 

@@ -16,7 +16,9 @@ MAX_SECONDS = 5  # For a few steps that each take long.
 MAX_BYTES = 64 * 2**20
 MAX_PRINTED = 100_000  # Characters.
 
-LIBRARIES = {"irkit", "numpy", "IPython", "ipykernel", *sys.stdlib_module_names} - {"__main__"}
+LIBRARIES = {"irkit", "numpy", "IPython", "ipykernel", "pyodide", "pyodide_kernel", *sys.stdlib_module_names} - {
+    "__main__"
+}
 Place = tuple[str, int]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from irkit.ir import Diagnostic, Rules, Source, parse, print_ir
-from irkit.ir.expectations import MARKER, mismatches, pieces
+from irkit.judge.expectations import MARKER, mismatches, pieces
 from irkit.judge.pin.filecheck import Check, Options, read_checks
 from irkit.judge.pin.regex import CheckError
 from irkit.passes import PipelineError, Trace, parse_pipeline, run_passes
