@@ -56,7 +56,7 @@ def cell(body):
 def test_a_rule_that_misbehaves_is_shown_its_own_line(body, said, line):
     tracer, verdict = sys.gettrace(), EXERCISE.judge(cell(body))
     assert said in verdict.failure.message
-    assert verdict.failure.line == f"line {line}: {body[line - 2]}"
+    assert verdict.failure.line == f"line {line}: {body[line - 2].strip()}"
     assert sys.gettrace() is tracer and not tracemalloc.is_tracing()
     assert check_passes(verdict.failure.program, verdict.failure.flags, verdict.rules).failure
 
@@ -69,9 +69,10 @@ def test_an_interrupt_passes_through_and_breaks_nothing():
     assert EXERCISE.judge(EXERCISE.solution).passed
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be asked to refuse it")
 def test_one_huge_allocation_is_refused():
-    failure = EXERCISE.judge(cell(["x = [0] * 10**11"])).failure
-    assert "far more memory" in failure.message and failure.line == "line 2: x = [0] * 10**11"
+    failure = EXERCISE.judge(cell(["x = bytes(10**9)"])).failure
+    assert "far more memory" in failure.message and failure.line == "line 2: x = bytes(10**9)"
 
 
 def test_slow_steps_meet_the_clock(monkeypatch):

@@ -97,6 +97,22 @@ def _one_known_size(name: str, count: int, rank: int, sizes: Sequence[int]) -> I
 
 OTHERS = [
     """\
+func.func @scaled(%by: f32, %data: tensor<*xf32>, %a: tensor<?x?xf32>, %b: tensor<?x?xf32>)
+    -> (tensor<?x?xf32>, tensor<?x?xf32>) {
+  %x = tensor.cast %data : tensor<*xf32> to tensor<2x3xf32>
+  %same, %flipped = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> ()>, affine_map<(i, j) -> (i, j)>,
+                       affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j, i)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%by, %x : f32, tensor<2x3xf32>) outs(%a, %b : tensor<?x?xf32>, tensor<?x?xf32>) {
+  ^bb0(%factor: f32, %element: f32, %old: f32, %older: f32):
+    %new = arith.mulf %factor, %element : f32
+    linalg.yield %new, %new : f32, f32
+  } -> (tensor<?x?xf32>, tensor<?x?xf32>)
+  return %same, %flipped : tensor<?x?xf32>, tensor<?x?xf32>
+}
+""",
+    """\
 func.func @clear(%x: f32, %data: tensor<*xf32>) -> tensor<?xf32> {
   %row = tensor.cast %data : tensor<*xf32> to tensor<?xf32>
   %out = linalg.fill ins(%x : f32) outs(%row : tensor<?xf32>) -> tensor<?xf32>
@@ -227,8 +243,8 @@ BUG = Bug(
         returns=Returns("a dict from each loop to its size, a whole number", is_table_of_sizes),
         task="Never crash, and lose no size: each size in an operand's own type must be in the dictionary, under its "
         "loop, whatever that operand was cast from. Make up no size.",
-        bounds="a matmul, a copy of rank 0 to 4 and a fill; each operand an argument, or cast once or twice from an "
-        "unranked or a ranked type; each size known alone, with 0, 1 and 1000 among them",
+        bounds="a matmul, a copy of rank 0 to 4, a fill and a generic; each operand an argument, or cast once or "
+        "twice from an unranked or a ranked type; each size known alone, with 0, 1 and 1000 among them",
         hints=(
             "The `assert` claims that the source of every cast has a rank. Which program shows that to be false?",
             "An unranked source has no sizes to give. That is no reason to stop: the other operands may have some.",

@@ -52,6 +52,14 @@ ANSWERS = [
     Answers(
         exercise=BUG.exercise,
         hinted=hinted,
+        equivalent={
+            "DYNAMIC equals only itself.": ["if size != DYNAMIC:"],
+            "Another rule hands the op a static source anyway, as the lesson's stretch shows.": [
+                "not: if (cast := operand.producer(CastOp)):",
+                "not: if isinstance(source, RankedTensorType) and source.has_static_shape:",
+                "source = cast.result.type",
+            ],
+        },
         right=[collect(own), collect(lambda operand: [source(operand), *own(operand)])],
         wrong={
             lambda op: {}: LEFT,

@@ -25,12 +25,18 @@ Place = tuple[str, int]
 class Stop(BaseException):
     """Ends the watched function. Not an Exception, so that the learner's `except Exception` lets it through."""
 
-    def __init__(self, watch: "Watch") -> None:
-        self.watch = watch
+
+class Tripwire:
+    """Python drops a tracer that raises, and an `except:` or a `finally:` could then go on unwatched.
+
+    So a frame that is being stopped gets this as its tracer, and being dropped is what brings the real one back.
+    """
+
+    def __init__(self, resume: Callable[[], None]) -> None:
+        self.resume = resume
 
     def __del__(self) -> None:
-        """Python drops a tracer that raises. If a bare `except:` has swallowed this, the tracer must come back."""
-        self.watch.resume()
+        self.resume()
 
 
 class Printed(io.TextIOBase):
@@ -102,7 +108,7 @@ class Watch:
                 if not was_measuring:
                     tracemalloc.stop()
 
-    def resume(self) -> None:
+    def _resume(self) -> None:
         frame: FrameType | None = sys._getframe()
         if self._running:
             sys.settrace(self._enter)
@@ -124,41 +130,40 @@ class Watch:
             frame.f_trace, frame.f_trace_opcodes = self._step, True
             return self._step
         self._steps += 1  # A call into a library is one step, unless it is the library that goes round and round.
-        if self._steps > 2 * MAX_STEPS and frame.f_globals is not globals():
-            self._stop_at_the_loop()
+        if self._steps > 2 * MAX_STEPS:
+            self._stop(frame, self._endless_loop())
         return None
 
     def _step(self, frame: FrameType, event: str, argument: object) -> Any:
         self._steps += 1
-        if self._stopping:
-            raise Stop(self)
-        if event == "line" and self.is_spoiled and self.is_spoiled():
-            self._stop(None)
-        if event != "opcode" or self._steps % 16 == 0:
-            self._check_resources()
-        if event == "line":
-            self.place = frame.f_code.co_filename, frame.f_lineno
         if self._steps > MAX_STEPS // 2 and frame.f_lineno:
             here = frame is not self.first, (frame.f_code.co_filename, frame.f_lineno)
             self._loop_head = min(self._loop_head or here, here)
-            if self._steps > MAX_STEPS:
-                self._stop_at_the_loop()
+        if event == "line" or (event == "opcode" and self._steps % 16 == 0):
+            if self._stopping or (event == "line" and self.is_spoiled and self.is_spoiled()):
+                self._stop(frame, None)
+            if excess := self._excess():
+                self._stop(frame, excess)
+        if event == "line":
+            self.place = frame.f_code.co_filename, frame.f_lineno
         return self._step
 
-    def _check_resources(self) -> None:
+    def _excess(self) -> str | None:
         if tracemalloc.get_traced_memory()[0] - self._bytes_before > MAX_BYTES:
-            self._stop(f"took more than {MAX_BYTES >> 20} MB of memory. Does something grow without end?")
+            return f"took more than {MAX_BYTES >> 20} MB of memory. Does something grow without end?"
         if self.printed.length > MAX_PRINTED:
-            self._stop(f"printed more than {MAX_PRINTED:,} characters. Does a loop around this line ever end?")
+            return f"printed more than {MAX_PRINTED:,} characters. Does a loop around this line ever end?"
         if time.monotonic() > self._deadline:
-            self._stop(f"was still running after {MAX_SECONDS} seconds. Does a loop around this line ever end?")
+            return f"was still running after {MAX_SECONDS} seconds. Does a loop around this line ever end?"
+        return self._endless_loop() if self._steps > MAX_STEPS else None
 
-    def _stop_at_the_loop(self) -> None:
+    def _endless_loop(self) -> str:
         """The line to show is the topmost that ran lately: the head of the outermost loop."""
         if self._loop_head and not self._stopping:
             self.place = self._loop_head[1]
-        self._stop(f"was still running after {MAX_STEPS:,} steps. Does this loop ever end?")
+        return f"was still running after {MAX_STEPS:,} steps. Does this loop ever end?"
 
-    def _stop(self, excess: str | None) -> None:
+    def _stop(self, frame: FrameType, excess: str | None) -> None:
         self.excess, self._stopping = self.excess or excess, True
-        raise Stop(self)
+        frame.f_trace = Tripwire(self._resume)  # type: ignore[assignment]
+        raise Stop
