@@ -10,6 +10,7 @@ const unsavedName = (path) => path.replace(/(\.[^./]*)?$/, ".unsaved$1");
 /** Saves an open document as it changes. JupyterLab's own autosave comes every two minutes, and tabs close sooner. */
 class Saver {
   changed = false;
+  savingSince = null;
 
   constructor(context) {
     this.context = context;
@@ -32,7 +33,8 @@ class Saver {
     return this.inTurn(async () => {
       if (!this.changed && !this.context.model.dirty) return;
       this.changed = false;
-      await this.context.save();
+      this.savingSince = new Date().toISOString();
+      await this.context.save().finally(() => (this.savingSince = null));
       this.context.model.dirty = this.changed; // What was typed during the save is not in it.
     });
   }
@@ -68,17 +70,20 @@ export class Work {
 
   /** A tab that is closing has no time for IndexedDB, but localStorage writes at once. */
   stash() {
-    for (const { path, model, contentsModel } of this.unsaved()) {
-      localStorage[this.stashPrefix + path] = JSON.stringify({ text: model.toString(), over: contentsModel });
+    for (const context of this.unsaved()) {
+      const { savingSince } = this.savers.get(context);
+      const stashed = { text: context.model.toString(), over: context.contentsModel, savingSince };
+      localStorage[this.stashPrefix + context.path] = JSON.stringify(stashed);
     }
   }
 
   /** Save what a closing tab stashed: in its place, or beside it if something else has been saved there since. */
   async recover() {
     for (const key of Object.keys(localStorage).filter((key) => key.startsWith(this.stashPrefix))) {
-      const { text, over } = JSON.parse(localStorage[key]);
+      const { text, over, savingSince } = JSON.parse(localStorage[key]);
       const stored = await this.contents.get(over.path, { content: false }).catch(() => over);
-      const path = stored.last_modified === over.last_modified ? over.path : unsavedName(over.path);
+      const isItsOwnLastSave = savingSince !== null && stored.last_modified >= savingSince;
+      const path = stored.last_modified === over.last_modified || isItsOwnLastSave ? over.path : unsavedName(over.path);
       const isNotebook = over.type === "notebook";
       const content = isNotebook ? JSON.parse(text) : text;
       await this.contents.save(path, { type: over.type, format: isNotebook ? "json" : "text", content });
