@@ -69,7 +69,7 @@ def test_a_large_program_shows_the_neighbourhood_of_the_change():
     )
     before = BeautifulSoup(playground.screen.value, "html.parser").svg
     assert "%v151 = tensor.cast" in before.text
-    assert len(before.select("rect:not(.badge)")) == MAX_BOXES
+    assert len(before.select("rect:not(.badge)")) <= MAX_BOXES and "%v150" in before.text and "%v152" in before.text
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -207,7 +207,7 @@ def test_a_wild_answer_leaves_the_explorer_working(answer):
     judgement = judge(BUGS["transpose-cast"].exercise, answer, panel)
     assert repr(judgement).startswith("Not yet")
     judgement.load.click()
-    assert judgement.verdict.failure.message in repr(panel)
+    assert judgement.verdict.failure.message in " ".join(repr(panel).split())
     panel.rule.value = "fixed"
     press(panel, "Reset")
     assert repr(panel).startswith("Nothing changed")

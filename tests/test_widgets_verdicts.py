@@ -30,7 +30,7 @@ def test_the_explorer_says_what_the_judge_said(name, answer):
     judgement = judge(BUGS[name].exercise, answer, panel)
     judgement.load.click()
     failure = judgement.verdict.failure
-    assert f"This breaks law {failure.law.number}" in repr(panel) and failure.message in repr(panel)
+    assert f"This breaks law {failure.law.number}" in repr(panel) and failure.message in " ".join(repr(panel).split())
 
 
 def test_a_stretch_does_not_take_the_place_of_the_fix():

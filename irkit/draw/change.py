@@ -66,12 +66,12 @@ def show_change(
     before, after = _marks(step, old, new)
     old, new = _rewired(old, new, "erased"), _rewired(new, old, "new")
     is_large = max(len(old.nodes), len(new.nodes)) > MAX_BOXES
-    focus = [*after, *(arrow.tail for arrow in old.arrows if arrow.head in before)]
+    focus = [*after] or [arrow.tail for arrow in old.arrows if arrow.head in before]
     old_focus, badges, place = [*before, *after], {}, Rich()
     if error and error.op_id in new.box_of:
         failing = new.box_of[error.op_id]
         after[failing] = "failing"
-        focus = old_focus = new.around([failing])
+        focus, old_focus = [failing], [failing] if failing in old.nodes else new.around([failing])
         if error.location and (in_full or is_large):
             badges[failing] = f"! line {error.location.line}"
     if error and (in_full or is_large):

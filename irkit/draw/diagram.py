@@ -106,16 +106,25 @@ class Nesting:
         return Link(tail, head, len(arrow.label), points_up=arrow.points_up)
 
     def props(self, links: Sequence[Link]) -> Iterator[Link]:
-        """Hidden links, which keep a frame's head at its top, and its users below it."""
+        """Hidden links, which keep a frame's head at its top, what it uses above it, and its users below it."""
         down = [link for link in links if not link.points_up]
+        bottoms: dict[int | None, list[int]] = {None: []}
         for frame in (frame for frame in self.members if frame is not None):
             inner = self.within(frame)
             internal = [link for link in down if link.tail in inner and link.head in inner]
             tops = sorted(set(self.members[frame]) - {link.head for link in internal})
-            bottoms = sorted(set(inner[:-1]) - {link.tail for link in internal} - self.members.keys())
-            users = sorted({link.head for link in down if link.leaves == frame})
             yield from (Link(frame, top, is_hidden=True) for top in tops)
-            yield from (Link(bottom, user, is_hidden=True) for bottom in bottoms for user in users)
+            bottoms[frame] = sorted(set(inner) - {link.tail for link in internal} - self.members.keys())
+        for link in down:
+            pairs = ((tail, self._entrance(link)) for tail in {link.tail, *bottoms[link.leaves]})
+            yield from (Link(*pair, is_hidden=True) for pair in sorted(pairs) if pair != (link.tail, link.head))
+
+    def _entrance(self, link: Link) -> int:
+        """The head of the outermost frame that the link goes into, or else its own head."""
+        frames = {frame: (frame, *self.within(frame)) for frame in self.members if frame is not None}
+        return min(
+            (f for f, boxes in frames.items() if link.head in boxes and link.tail not in boxes), default=link.head
+        )
 
 
 def diagram(boxes: Sequence[Box], arrows: Sequence[Arrow], description: str) -> str:

@@ -1,7 +1,6 @@
 """The def-use graph: a box for each op and argument, an arrow from each definition to each use, a frame a region."""
 
-from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from irkit.dialects.arith import ConstantOp
@@ -28,7 +27,8 @@ from irkit.ir import (
 MAX_BOXES = 14  # What can be read at a glance, and so the size of a neighbourhood.
 MAX_WHOLE = 40  # A graph of up to this many boxes can be drawn whole.
 MAX_ARROWS = 80
-MAX_NEIGHBOURS = 4  # A value with more, such as a weight that every layer reads, links ops that are far apart.
+REACH = 2  # Arrows from a change to the edge of its neighbourhood.
+MAX_NEIGHBOURS = 5  # A value with more, such as a weight that every layer reads, links ops that are far apart.
 
 
 def key(value: Value) -> str:
@@ -126,18 +126,21 @@ class Graph:
         """The boxes nearest to the first few in `focus`, as many as can be read, and the nearest first."""
         left_out = set(without)
         neighbours: dict[str, list[str]] = {name: [] for name in self.nodes if name not in left_out}
-        for tail, head, *_ in (*self.arrows, *self.frames.items()):
+        for tail, head, *_ in self.arrows:
             if tail in neighbours and head in neighbours:
                 neighbours[tail].append(head)
                 neighbours[head].append(tail)
+        for name, head in self.frames.items():
+            if name in neighbours:
+                neighbours[head].append(name)
         seeds = [name for name in dict.fromkeys(focus) if name in neighbours][: MAX_BOXES // 2]
-        queue, near = deque(seeds or list(neighbours)[:MAX_BOXES]), dict[str, None]()
-        while queue and len(near) < MAX_BOXES:
-            if (name := queue.popleft()) not in near:
-                near[name] = None
-                if len(near) == 1 or len(neighbours[name]) <= MAX_NEIGHBOURS:
-                    queue += neighbours[name][:MAX_NEIGHBOURS]
-        return list(near)
+        near = seeds or list(neighbours)[:MAX_BOXES]
+        for _ in range(REACH):
+            links = (name for name in near if name == near[0] or len(neighbours[name]) <= MAX_NEIGHBOURS)
+            near = list(
+                dict.fromkeys([*near, *(other for name in links for other in neighbours[name][:MAX_NEIGHBOURS])])
+            )
+        return near[:MAX_BOXES]
 
     def _with_frames(self, names: Iterable[str]) -> set[str]:
         shown = set(names)
@@ -148,7 +151,7 @@ class Graph:
     def draw(
         self,
         marks: Mapping[str, str],
-        focus: Iterable[str] = (),
+        focus: Sequence[str] = (),
         was: Mapping[str, Node] | None = None,
         badges: Mapping[str, str] | None = None,
         max_whole: int = MAX_WHOLE,
@@ -158,7 +161,7 @@ class Graph:
         inlined = self._numbers_to_inline(marks)
         shown = self.nodes.keys() - inlined
         if is_part := len(shown) > max_whole:
-            shown = self._with_frames(self.around([*focus, *marks], without=inlined))
+            shown = self._with_frames(self.around(focus or marks, without=inlined))
         constants: dict[str, dict[str, None]] = {name: {} for name in shown}
         for tail, head, *_ in self.arrows:
             if tail in inlined and head in shown:

@@ -31,18 +31,20 @@ class Cell(NamedTuple):
     text: str = ""  # Shown in place of the sign.
 
 
-class Axis(NamedTuple):
+@dataclass(frozen=True)
+class Axis:
     title: str
     setting: str  # Of the bug's program.
     types: Sequence[str]
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         """The types without the words that they all share."""
         if isinstance(self.types[0], StrEnum):
             return list(map(str, self.types))
         labels = [type.partition("<")[2][:-1].replace("strided<", "").replace(">", "") for type in self.types]
-        return [label.replace("xf32", "") for label in labels] if all("xf32" in label for label in labels) else labels
+        elements = {f"x{getattr(parse_type(type), 'element_type', '')}" for type in self.types}
+        return [label.replace(min(elements), "") for label in labels] if len(elements) == 1 else labels
 
 
 ILLEGAL = Kind("illegal to begin with", "", "blank")

@@ -7,7 +7,7 @@ from html import escape as escape
 from importlib.resources import files
 
 STYLE = f"<style>{files('irkit.draw').joinpath('style.css').read_text(encoding='utf-8')}</style>"
-SHAPED_TYPE = r"\b(?:tensor|memref)<[^<>]*(?:<[^<>]*>[^<>]*)?>"
+SHAPED_TYPE = r"\b(?:tensor|memref)<[^<>]*(?:<(?:->|[^<>])*>[^<>]*)?>"
 # JupyterLab takes a key on any control as a command: `x` cuts the cell. Only save, run and Escape may reach it.
 KEEP_KEYS = (
     "const key = event.key, command = event.ctrlKey || event.metaKey;"

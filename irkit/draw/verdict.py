@@ -98,9 +98,11 @@ def show_verdict(trace: Trace | RealTrace, name_the_law: bool = True, finding: F
         headline = breaks(failure.law) if name_the_law and failure.law else "Broken."
         if finding.excused and not failure.law:
             headline = "This passes, with a doubt."
-        said = trace.error.message if trace.error and trace.error.message not in failure.message else ""
+        said = "" if failure.line or not trace.error else trace.error.message  # A tool's words are quoted, and once.
         tone = "bad" if finding.failure else "warn"
-        return banner(tone, headline, failure.message, failure.line or said) + show_details(failure)
+        return banner(tone, headline, failure.message.removesuffix(said).rstrip(), failure.line or said) + show_details(
+            failure
+        )
     if finding.illegal:
         return _explain_illegal(trace, finding.illegal)
     if trace.error:

@@ -62,7 +62,7 @@ class RunControl(w.HBox):  # type: ignore[misc]
         after = "The passes failed." if trace.error else _outcome(trace.after, function, arguments)
         with suppress(Diagnostic):  # Data that does not fit, which `before` says.
             self.failure = None if trace.error else check_on(trace.before, trace.after, arguments, function.sym_name)
-        given = self.data.value if is_typed else _spell(list(map(show, arguments))) or "It takes none."
+        given = self.data.value if is_typed else _spell(_named(function, arguments)) or "It takes none."
         return columns(
             {f"Arguments of @{function.sym_name}": given, "Before the passes": before, "After the passes": after}
         )
@@ -76,6 +76,11 @@ class RunControl(w.HBox):  # type: ignore[misc]
 
 def _say(error: Diagnostic) -> str:
     return f"Line {error.location.line}: {error.message}" if error.location else error.message
+
+
+def _named(function: FuncOp, arguments: list[object]) -> list[str]:
+    parameters = function.body.arguments if function.body else []
+    return [f"%{parameter.name} is\n{show(value)}" for parameter, value in zip(parameters, arguments, strict=True)]
 
 
 def _spell(lines: list[str]) -> str:

@@ -11,7 +11,7 @@ from traitlets import Any
 
 from irkit.draw.change import show_change, whole_run
 from irkit.draw.graph import Graph, show_graph
-from irkit.draw.markup import Rich, banner, columns, remark
+from irkit.draw.markup import Rich, banner, columns, copyable, folded, remark
 from irkit.draw.verdict import assess, show_verdict, stopped_at
 from irkit.ir import VerificationError
 from irkit.judge.exercise import Finding
@@ -40,7 +40,9 @@ def explain_step(trace: Trace | RealTrace, number: int) -> Rich:
     _, name, kind, _, label, _ = step.attempt
     headline = f"Step {number + 1} of {len(trace)}: {kind}." if is_complete(trace) else f"Step {number + 1}: {kind}."
     if not isinstance(trace, Trace):
-        caption = banner("info", headline, trace[number].caption, name if kind != "pass" else "")
+        caption = banner("info", headline, trace[number].caption)
+        if name and kind != "pass":
+            caption += Rich(folded("Its whole C++ name", copyable(name)))
     elif kind == "dead code":
         caption = banner("info", headline, f"Nothing uses `{label}`, so it is erased.")
     else:
