@@ -7,7 +7,18 @@ import ipywidgets as w
 from irkit.bugs import BUGS
 from irkit.draw.memory import shared_views, transposed_views
 from irkit.primers import mysteries
-from irkit.widgets import CopyLab, Explorer, FirstBug, Hunt, Playground, Stepper, StrideLab, TypeSets
+from irkit.widgets import (
+    CopyLab,
+    Explorer,
+    FirstBug,
+    Hunt,
+    Playground,
+    RegroupExplorer,
+    ReshapeLab,
+    Stepper,
+    StrideLab,
+    TypeSets,
+)
 
 LESSONS = ["transpose-cast", "unranked-source", "unit-stride", "element-type", "ranked-return"]
 PICTURES = {"transpose-cast": transposed_views, "unit-stride": shared_views}
@@ -23,6 +34,8 @@ PANELS = {
     "type sets": TypeSets,
     "strides": StrideLab,
     "copies": CopyLab,
+    "reshapes": ReshapeLab,
+    "reshape-regroup": lambda: RegroupExplorer(BUGS["reshape-regroup"]),
     "stepper": lambda: Stepper(BUGS["unranked-source"].example, "canonicalize"),
     "hunt": lambda: Hunt(mysteries.CASE_C),
     "playground": lambda: Playground(BUGS["wrong-unit-dim"].example),

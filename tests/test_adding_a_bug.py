@@ -32,5 +32,5 @@ def test_one_file_and_one_notebook_make_a_lesson(tmp_path, write_notebook):
     opt = ["-c", "import sys; from irkit.cli.opt import main; sys.exit(main())", "--canonicalize"]
     assert python(*opt, input=example).returncode == 0
     assert "doesn't match function result type" in python(*opt, "--bug=empty-encoding", input=example).stderr
-    tests = python("-m", "pytest", "tests/test_lessons.py", "-k", "12_bug")
-    assert "4 passed" in tests.stdout, tests.stdout
+    tests = python("-m", "pytest", "tests/test_lessons.py", "-k", "bug_empty_encoding")
+    assert "2 passed" in tests.stdout, tests.stdout

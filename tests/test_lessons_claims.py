@@ -5,10 +5,13 @@ import subprocess
 
 import pytest
 
-RELEASE, MAIN = "mlir-opt-22", "iree-opt"
+from irkit import parse_type
+from irkit.bugs import BUGS
+
+BUILDS = OLD, RELEASE, MAIN = "mlir-opt-19", "mlir-opt-22", "iree-opt"
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
 
-pytestmark = pytest.mark.skipif(not all(map(shutil.which, (RELEASE, MAIN))), reason=f"needs {RELEASE} and {MAIN}")
+pytestmark = pytest.mark.skipif(not all(map(shutil.which, BUILDS)), reason=f"needs {BUILDS}")
 
 
 def says(build, signature, *lines, flags=("--canonicalize",)):
@@ -104,3 +107,29 @@ def test_10_a_release_logs_its_patterns_and_has_no_debug_flag():
     function = "(%a: tensor<2xf32>) -> tensor<?xf32>", *lines
     assert "ChainedTensorCast" in says(RELEASE, *function, flags=["--canonicalize", "--log-actions-to=-"])
     assert "Unknown command line argument '--debug'" in says(RELEASE, *function, flags=["--debug"])
+
+
+def regroups(build, source, result):
+    """Does the build replace a flatten and a cut by one reshape?"""
+    program = BUGS["reshape-regroup"].program(*(parse_type(f"tensor<{shape}xi32>") for shape in (source, result)))
+    done = subprocess.run([build, "--canonicalize"], input=program, capture_output=True, text=True, check=True)
+    return done.stdout.count("_shape %") == 1
+
+
+@pytest.mark.parametrize("build", [RELEASE, MAIN])
+def test_12_llvms_fix_misses_a_size_of_0(build):
+    assert regroups(build, "?x?x0", "?x0") and not regroups(build, "?x?x?", "?x?")
+
+
+@pytest.mark.parametrize("fine", ["?x?x?", "?x?x4", "2x?x?"])
+def test_12_of_the_red_cells_mlir_19_breaks_only_two(fine):
+    assert regroups(OLD, fine, "?x?") == regroups(OLD, "?x?", fine) == (fine == "?x?x?")
+
+
+@pytest.mark.parametrize(
+    ("size", "flat", "accepted"), [("3", "9xf32, strided<[1]>", False), ("?", "?xf32, strided<[?]>", True)]
+)
+def test_12_the_verifier_refuses_a_merge_across_gaps_that_it_can_see(size, flat, accepted):
+    a = f"memref<3x{size}xf32, strided<[4, 1]>>"
+    said = says(RELEASE, f"(%a: {a})", f"%b = memref.collapse_shape %a [[0, 1]] : {a} into memref<{flat}>", "return")
+    assert "error" not in said if accepted else "non-contiguous" in said

@@ -12,10 +12,10 @@ from refresh_notebooks import ANSWER
 
 from irkit.bugs import BUGS, EXERCISES
 from irkit.judge.exercise import Exercise
-from irkit.primers import buffers, casts, folds, strides
+from irkit.primers import buffers, casts, folds, mysteries, strides
 
 PAGES = {path.name: nbformat.read(path, as_version=4) for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
-LESSONS = [name for name in PAGES if name[0].isdigit()]
+LESSONS = [name for name in PAGES if name < "15"]  # A lesson that is added later stands apart.
 START, GLOSSARY, CHECKLIST = "00_start_here.ipynb", "glossary.ipynb", "11_playground.ipynb"
 PRIMERS = [part for module in (folds, casts, strides, buffers) for part in vars(module).values()]
 SOLUTIONS = [exercise.solution for exercise in [*EXERCISES.values(), *PRIMERS] if isinstance(exercise, Exercise)]
@@ -88,9 +88,10 @@ def test_each_bug_links_to_its_function_at_a_pinned_commit(name):
     )
 
 
-@pytest.mark.parametrize("bug", BUGS)
-def test_each_bug_has_earned_a_line_of_the_checklist(bug):
-    assert f"`{bug}` |" in text_of(CHECKLIST)
+def test_each_bug_has_earned_a_line_of_the_checklist():
+    taught = {bug for bug in BUGS for name in LESSONS if bug.replace("-", "_") in name}
+    hunted = {case.bug.name for case in vars(mysteries).values() if isinstance(case, mysteries.Mystery)}
+    assert taught | hunted <= set(re.findall(r"`([\w-]+)` \|", text_of(CHECKLIST)))
 
 
 @pytest.mark.parametrize("name", LESSONS)

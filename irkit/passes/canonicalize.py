@@ -3,9 +3,9 @@
 A fold answers with a value that exists, a constant, or its own op changed in place. A pattern may build new ops.
 """
 
-from irkit.dialects import arith, bufferization, linalg, memref, scf, tensor
+from irkit.dialects import arith, bufferization, linalg, memref, reshapes, scf, tensor
 from irkit.ir import ModuleOp
-from irkit.passes import linalg_folds, loop_folds, memref_folds, slice_folds, tensor_folds
+from irkit.passes import linalg_folds, loop_folds, memref_folds, reshape_folds, slice_folds, tensor_folds
 from irkit.passes.greedy import RuleTable, apply_greedily, hoist_constant
 from irkit.passes.rewriter import Rewriter
 
@@ -36,6 +36,7 @@ FOLDS: RuleTable = {
         memref_folds.fold_transpose_of_transpose,
     ],
     **dict.fromkeys(ANY_VIEW_WILL_DO, (memref_folds.fold_memref_cast,)),
+    reshapes.ReshapeOp: [reshape_folds.fold_reshape],
 }
 
 PATTERNS: RuleTable = {
@@ -55,6 +56,8 @@ PATTERNS: RuleTable = {
         slice_folds.insert_slice_constant_argument_folder,
         slice_folds.insert_slice_cast_folder,
     ],
+    tensor.CollapseShapeOp: [reshape_folds.fold_collapse_of_cast],
+    reshapes.ExpandLikeOp: [reshape_folds.compose_expand_of_collapse],
     memref.SubViewOp: [memref_folds.subview_constant_argument_folder, memref_folds.subview_memref_cast_folder],
     scf.ForOp: [loop_folds.for_op_tensor_cast_folder, loop_folds.drop_unchanged_iter_args],
     bufferization.MaterializeInDestinationOp: [tensor_folds.fold_tensor_cast_producer],

@@ -13,6 +13,8 @@ MODULES = {
     "Hunt": "mystery",
     "MapPicker": "map_picker",
     "Playground": "playground",
+    "RegroupExplorer": "regroup_explorer",
+    "ReshapeLab": "reshape_lab",
     "Stepper": "stepper",
     "StrideLab": "stride_lab",
     "TypeSets": "type_sets",
