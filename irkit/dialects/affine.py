@@ -3,7 +3,6 @@
 from typing import Self
 
 from irkit import ir
-from irkit.dialects.common import indices, required
 
 
 class MapOp(ir.Operation):
@@ -12,10 +11,7 @@ class MapOp(ir.Operation):
     inherent = ("map",)
     result_kinds = (ir.IndexType,)
     operand = ir.Operands(0, ir.IndexType)
-
-    @property
-    def map(self) -> ir.AffineMap:
-        return required(self, "map", ir.AffineMap)
+    map = ir.Attr("map", ir.AffineMap)
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
@@ -23,7 +19,7 @@ class MapOp(ir.Operation):
         if not isinstance(map, ir.AffineMap) or map.dims != len(dims):
             raise parser.error(f"expected an affine map with {len(dims)} dimensions, one for each operand", start)
         symbols = parser.names("[") if parser.at("[") else []
-        return cls(indices(parser, dims + symbols), [ir.index], parser.dictionary() | {"map": map})
+        return cls(parser.indices(dims + symbols), [ir.index], parser.dictionary() | {"map": map})
 
     def print(self, printer: ir.Printer) -> str:
         dims, symbols = printer.list(self.operands[: self.map.dims]), printer.list(self.operands[self.map.dims :])

@@ -7,17 +7,7 @@ from typing import Self
 
 from irkit import ir
 from irkit.dialects.common import element_type
-from irkit.dialects.scalar import (
-    ANY,
-    BOOL,
-    FLOAT,
-    INTEGER,
-    INTEGER_OR_INDEX,
-    NUMBER,
-    MixedTypesOp,
-    ScalarOp,
-    define_ops,
-)
+from irkit.dialects.scalar import ANY, BOOL, FLOAT, INTEGER, INTEGER_OR_INDEX, NUMBER, ScalarOp, define_ops
 from irkit.ir.attributes import format_attribute
 
 
@@ -82,14 +72,15 @@ class SelectOp(ScalarOp):
 
     name = "arith.select"
     takes, gives = (BOOL, ANY, ANY), (ANY,)
+    second = (1, 2, 3)
 
     @classmethod
     def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
-        return [*(written[:-1] or [ir.i1]), written[-1], written[-1]], written[-1:]
+        return super().signature_for([ir.i1, *written][-2:])  # A condition of type i1 is not written.
 
     @property
     def written_types(self) -> list[ir.Type]:
-        return [self.result.type] if self.operands[0].type == ir.i1 else [self.operands[0].type, self.result.type]
+        return [self.result.type] if self.operands[0].type == ir.i1 else super().written_types
 
     def verify_shapes(self) -> None:
         if self.operands[0].type != ir.i1:
@@ -100,15 +91,7 @@ class ConversionOp(ScalarOp):
     """Unlike a cast of a tensor or a memref, it makes a new number."""
 
     widths: Callable[[int, int], bool] | None = None  # How the two must compare.
-    separator = " to "
-
-    @classmethod
-    def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
-        return written[:1], written[1:]
-
-    @property
-    def written_types(self) -> list[ir.Type]:
-        return [self.operands[0].type, self.result.type]
+    second, separator = (1,), " to "
 
     def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
@@ -124,7 +107,7 @@ on_integers("addi subi muli shli", inherent=("overflowFlags",))
 on_integers("divsi divui shrsi shrui", inherent=("isExact",))
 on_integers("ceildivsi ceildivui floordivsi remsi remui andi ori xori maxsi maxui minsi minui")
 on_integers("mulsi_extended mului_extended", gives=[INTEGER_OR_INDEX] * 2)
-on_integers("addui_extended", MixedTypesOp, gives=[INTEGER_OR_INDEX, BOOL])
+on_integers("addui_extended", gives=[INTEGER_OR_INDEX, BOOL], second=[3])
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 on_integers("cmpi", gives=[BOOL], inherent=("predicate",), predicates=INTEGER_PREDICATES)
 

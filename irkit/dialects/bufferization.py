@@ -19,7 +19,7 @@ class AllocTensorOp(BlankTensorOp):
 
     def adopt_generic(self) -> bool:
         """irkit does not model the `copy` and `size_hint` operands."""
-        return self.generic_attributes() == self.generic_attributes() | self.attributes and super().adopt_generic()
+        return self.attributes.get(ir.SEGMENTS) in (None, self.generic_attributes()[ir.SEGMENTS])
 
 
 class MaterializeInDestinationOp(ir.DestinationStyleOp):

@@ -1,12 +1,10 @@
 """What several dialects share: casts, `dim`, `rank`, indexing and dynamic sizes."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from irkit import ir
-from irkit.ir.syntax.parser import Name
 
-A = TypeVar("A")
+VISIBILITIES = ("public", "private", "nested")
 
 
 def define(base: type[ir.Operation], name: str, **traits: object) -> None:
@@ -18,15 +16,12 @@ def element_type(value: ir.Value) -> ir.Type:
     return value.type.element_type if isinstance(value.type, ir.ShapedType) else value.type
 
 
-def indices(parser: ir.Parser, names: Sequence[Name]) -> list[ir.Value]:
-    return [parser.resolve(name, ir.index) for name in names]
-
-
-def required(op: ir.Operation, name: str, kind: type[A]) -> A:
-    """An attribute that the op cannot do without."""
-    if not isinstance(attribute := op.attributes.get(name), kind) or isinstance(attribute, bool):
-        raise op.op_error(f"requires attribute '{name}'")
-    return attribute
+def verify_symbol(op: ir.Operation) -> str:
+    """Check the name of a function or a global, and give its visibility."""
+    op.required("sym_name", str)
+    if (visibility := op.attributes.get("sym_visibility", "public")) not in VISIBILITIES:
+        raise op.op_error('visibility expected to be one of ["public", "private", "nested"]')
+    return str(visibility)
 
 
 def verify_dynamic_sizes(op: ir.Operation, given: int) -> None:

@@ -1,14 +1,13 @@
 """The func dialect: functions, calls and returns."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from irkit import ir
+from irkit.dialects.common import VISIBILITIES, verify_symbol
 from irkit.dialects.regions import YieldLikeOp
 from irkit.ir.attributes import format_dictionary
 from irkit.ir.syntax.parser import Name
-
-VISIBILITIES = ("public", "private", "nested")
 
 
 class FuncOp(ir.Operation):
@@ -18,20 +17,13 @@ class FuncOp(ir.Operation):
     inherent = ("sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs", "no_inline")
     region_count = 1
     is_isolated = has_effects = True
+    sym_name = ir.Attr("sym_name", str)
+    type = ir.Attr("function_type", ir.FunctionType)
 
     def __init__(self, name: str, type: ir.FunctionType, body: ir.Block | None = None) -> None:
-        visibility = {} if body else {"sym_visibility": "private"}
-        super().__init__(
-            [], [], {"sym_name": name, "function_type": type, **visibility}, [ir.Region([body] if body else [])]
-        )
-
-    @property
-    def sym_name(self) -> str:
-        return cast(str, self.attributes["sym_name"])
-
-    @property
-    def type(self) -> ir.FunctionType:
-        return cast(ir.FunctionType, self.attributes["function_type"])
+        private = {} if body else {"sym_visibility": "private"}
+        region = ir.Region([body] if body else [])
+        super().__init__([], [], {"sym_name": name, "function_type": type, **private}, [region])
 
     @property
     def body(self) -> ir.Block | None:
@@ -43,16 +35,12 @@ class FuncOp(ir.Operation):
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
-        def annotated(type: ir.Type) -> tuple[ir.Type, dict[str, ir.Attribute]]:
-            attributes = parser.dictionary()
+        def argument() -> tuple[ir.Type, dict[str, ir.Attribute]]:
+            if is_named := parser.at("%"):
+                named.append(parser.argument())
+            type, attributes = named[-1][1] if is_named else parser.type(), parser.dictionary()
             parser.skip_location()
             return type, attributes
-
-        def argument() -> tuple[ir.Type, dict[str, ir.Attribute]]:
-            if not parser.at("%"):
-                return annotated(parser.type())
-            named.append(parser.argument())
-            return annotated(named[-1][1])
 
         named: list[tuple[Name, ir.Type]] = []
         attributes: dict[str, ir.Attribute] = {}
@@ -61,9 +49,7 @@ class FuncOp(ir.Operation):
         attributes["sym_name"] = parser.symbol()
         start, inputs, results = parser.position, parser.bracketed("(", argument), []
         if parser.take("->"):
-            results = (
-                parser.bracketed("(", lambda: annotated(parser.type())) if parser.at("(") else [(parser.type(), {})]
-            )
+            results = parser.bracketed("(", argument) if parser.at("(") else [(parser.type(), {})]
         attributes["function_type"] = ir.FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
         for key, items in (("arg_attrs", inputs), ("res_attrs", results)):
             if any(entries for _, entries in items):
@@ -94,16 +80,11 @@ class FuncOp(ir.Operation):
         return f"{text} {printer.region(self.regions[0])}" if self.body else text
 
     def verify(self, rules: ir.Rules) -> None:
-        for name, kind in (("sym_name", str), ("function_type", ir.FunctionType)):
-            if not isinstance(self.attributes.get(name), kind):
-                raise self.op_error(f"requires attribute '{name}'")
         for name, types in (("arg_attrs", self.type.inputs), ("res_attrs", self.type.results)):
             entries = self.attributes.get(name, ({},) * len(types))
             if not isinstance(entries, tuple) or [type(entry) for entry in entries] != [dict] * len(types):
                 raise self.op_error(f"expects '{name}' to be an array of {len(types)} dictionaries")
-        if (visibility := self.attributes.get("sym_visibility", "public")) not in VISIBILITIES:
-            raise self.op_error('visibility expected to be one of ["public", "private", "nested"]')
-        if not self.body and visibility == "public":
+        if verify_symbol(self) == "public" and not self.body:
             raise self.op_error("symbol declaration cannot have public visibility")
         if self.body and tuple(argument.type for argument in self.body.arguments) != self.type.inputs:
             raise self.op_error("the arguments of the entry block must match the function signature")
@@ -146,11 +127,7 @@ class CallOp(ir.Operation):
 
     @property
     def callee(self) -> str:
-        return cast(ir.SymbolRefAttr, self.attributes["callee"]).name
-
-    def verify(self, rules: ir.Rules) -> None:
-        if not isinstance(self.attributes.get("callee"), ir.SymbolRefAttr):
-            raise self.op_error("requires attribute 'callee'")
+        return self.required("callee", ir.SymbolRefAttr).name
 
     def verify_symbol_uses(self, symbols: Mapping[str, ir.Operation]) -> None:
         if not isinstance(callee := symbols.get(self.callee), FuncOp):

@@ -49,8 +49,8 @@ def slice_type(source: ir.MemRefType, slice: Slice) -> ir.MemRefType:
 def collapsed_type(source: ir.MemRefType, reassociation: Reassociation) -> ir.MemRefType | None:
     """A merged dimension steps as its innermost one did. None if the type shows that a group has gaps in it."""
     shape, strides = collapsed_shape(source.shape, reassociation), []
-    if source.layout is None:
-        return source.with_shape(shape)
+    if source.layout is None or not source.strided:
+        return None if source.layout else source.with_shape(shape)
     for group in reassociation:
         inner = next((dim for dim in reversed(group) if source.shape[dim] != 1), group[0])
         # A `?` may turn out to be 1, and then the next dimension out gives the stride.
@@ -60,9 +60,7 @@ def collapsed_type(source: ir.MemRefType, reassociation: Reassociation) -> ir.Me
             step *= source.shape[dim]
             if source.shape[dim - 1] != 1 and not ir.compatible(step, source.strides[dim - 1]):
                 return None
-    return (
-        replace(source, shape=shape, layout=ir.StridedLayout(tuple(strides), source.offset)) if source.strided else None
-    )
+    return replace(source, shape=shape, layout=ir.StridedLayout(tuple(strides), source.offset))
 
 
 def expanded_type(source: ir.MemRefType, reassociation: Reassociation, shape: ir.Shape) -> ir.MemRefType:

@@ -4,24 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Self, cast
 
 from irkit import ir
-from irkit.dialects.common import (
-    CastLikeOp,
-    DimLikeOp,
-    ReadLikeOp,
-    indices,
-    required,
-    verify_dynamic_sizes,
-    verify_element,
-)
-from irkit.dialects.func import VISIBILITIES
-from irkit.dialects.layouts import (
-    are_cast_compatible,
-    canonicalize_layout,
-    collapsed_type,
-    expanded_type,
-    select_dims,
-    slice_type,
-)
+from irkit.dialects import common, layouts
 from irkit.dialects.reshapes import CollapseLikeOp, ExpandLikeOp
 from irkit.dialects.slices import MixedListsOp, Slice, SliceOp, match_dims, static
 from irkit.ir.attributes import format_attribute, quote
@@ -29,7 +12,7 @@ from irkit.ir.facts import asserted
 from irkit.ir.operands import segments, stored_segments
 
 
-class CastOp(CastLikeOp, ir.ViewLikeOp):
+class CastOp(common.CastLikeOp, ir.ViewLikeOp):
     """The same view under another type. If that type is false at run time, the behaviour is undefined."""
 
     name = "memref.cast"
@@ -45,11 +28,11 @@ class CastOp(CastLikeOp, ir.ViewLikeOp):
         return asserted(a, b) <= {"gaps"}  # MLIR overlooks that the identity layout asserts that there are none.
 
     def verify(self, rules: ir.Rules) -> None:
-        if not are_cast_compatible(self.source.type, self.result.type, rules):
+        if not layouts.are_cast_compatible(self.source.type, self.result.type, rules):
             raise self.incompatible()
 
 
-class DimOp(DimLikeOp):
+class DimOp(common.DimLikeOp):
     name = "memref.dim"
     source = ir.Operand(0, ir.BaseMemRefType)
 
@@ -71,14 +54,14 @@ class SubViewOp(SliceOp, ir.ViewLikeOp):
     offset, size, stride = (ir.Operands(position, ir.IndexType) for position in (1, 2, 3))
 
     def __init__(self, source: ir.Value[ir.MemRefType], slice: Slice, kept_dims: Sequence[int] | None = None) -> None:
-        type = slice_type(source.type, slice)
-        type = type if kept_dims is None else select_dims(type, kept_dims)
+        type = layouts.slice_type(source.type, slice)
+        type = type if kept_dims is None else layouts.select_dims(type, kept_dims)
         super().__init__([source, *slice.values], [type], self.static_parts(slice))
 
     @property
     def kept_dims(self) -> list[int] | None:
         """Sizes alone may not tell which dimension of size 1 was dropped, so the strides must match too."""
-        full, reduced = slice_type(self.source.type, self.slice), self.result.type
+        full, reduced = layouts.slice_type(self.source.type, self.slice), self.result.type
         # Match from the right: of two equal candidates, MLIR drops the outer one.
         dims = [list(zip(type.shape, type.strides, strict=True))[::-1] for type in (full, reduced)]
         kept = match_dims(full.shape[::-1], *dims)
@@ -92,7 +75,7 @@ class SubViewOp(SliceOp, ir.ViewLikeOp):
             )
         if not source.strided:
             raise self.error(f"base type '{source}' is not strided")
-        full = slice_type(source, slice)
+        full = layouts.slice_type(source, slice)
         if result.rank > full.rank:
             raise self.error(f"expected result rank to be smaller or equal to the source rank, but got '{result}'")
         mismatch = "expected result type to be '{}' or a rank-reduced version. (mismatch of result {}), but got '{}'"
@@ -119,25 +102,26 @@ class TransposeOp(ir.ViewLikeOp):
         self, source: ir.Value[ir.MemRefType], permutation: Sequence[int], type: ir.Type | None = None
     ) -> None:
         attributes = {"permutation": ir.AffineMap.projection(len(permutation), permutation)}
-        super().__init__([source], [type or select_dims(source.type, permutation)], attributes)
+        super().__init__([source], [type or layouts.select_dims(source.type, permutation)], attributes)
 
     @property
     def permutation(self) -> tuple[int, ...]:
         return cast(tuple[int, ...], self.attributes["permutation"].permutation)
 
     def verify(self, rules: ir.Rules) -> None:
-        required(self, "permutation", ir.AffineMap)
+        self.required("permutation", ir.AffineMap)
         if not self.source.type.strided:
             raise self.op_error(f"operand #0 must be strided memref of any type values, but got '{self.source.type}'")
         if self.attributes["permutation"].permutation is None:
             raise self.op_error("expected a permutation map")
         if len(self.permutation) != self.source.type.rank:
             raise self.op_error("expected a permutation map of same rank as the input")
-        expected = select_dims(self.source.type, self.permutation)
-        if self.result.type != expected and canonicalize_layout(self.result.type) != canonicalize_layout(expected):
+        expected = layouts.select_dims(self.source.type, self.permutation)
+        if (found := self.result.type) == expected:
+            return
+        if layouts.canonicalize_layout(found) != (wanted := layouts.canonicalize_layout(expected)):
             raise self.op_error(
-                f"result type '{self.result.type}' is not equivalent to the canonical transposed input type "
-                f"'{canonicalize_layout(expected)}'"
+                f"result type '{found}' is not equivalent to the canonical transposed input type '{wanted}'"
             )
 
 
@@ -149,7 +133,7 @@ class CollapseShapeOp(CollapseLikeOp, ir.ViewLikeOp):
 
     def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
-        if not (expected := collapsed_type(self.source.type, self.reassociation)):
+        if not (expected := layouts.collapsed_type(self.source.type, self.reassociation)):
             raise self.op_error(f"cannot merge dimensions of '{self.source.type}' that have gaps between them")
         if self.result.type != expected:
             raise self.op_error(f"expected collapsed type to be '{expected}' but found '{self.result.type}'")
@@ -166,9 +150,8 @@ class ExpandShapeOp(ExpandLikeOp, ir.ViewLikeOp):
         super().verify(rules)
         if not self.source.type.strided:
             raise self.op_error(f"needs a strided source, but got '{self.source.type}'")
-        if self.result.type != (
-            expected := expanded_type(self.source.type, self.reassociation, self.result.type.shape)
-        ):
+        expected = layouts.expanded_type(self.source.type, self.reassociation, self.result.type.shape)
+        if self.result.type != expected:
             raise self.op_error(f"expected expanded type to be '{expected}' but found '{self.result.type}'")
 
 
@@ -210,10 +193,8 @@ class ExtractStridedMetadataOp(ir.ViewLikeOp):
 
     def verify(self, rules: ir.Rules) -> None:
         source = self.source.type
-        expected = [
-            ir.MemRefType((), source.element_type, None, source.memory_space),
-            *[ir.index] * (1 + 2 * source.rank),
-        ]
+        buffer = ir.MemRefType((), source.element_type, None, source.memory_space)
+        expected = [buffer, *[ir.index] * (1 + 2 * source.rank)]
         if not source.strided or [result.type for result in self.results] != expected:
             raise self.op_error(f"needs a strided source, and the results ({ir.commas(expected)})")
 
@@ -235,10 +216,6 @@ class AllocOp(ir.Operation):
         super().__init__(dynamic_sizes, [type], {"alignment": alignment} if alignment else {})
 
     @property
-    def dynamic_sizes(self) -> list[ir.Value]:
-        return self.size
-
-    @property
     def segment_sizes(self) -> Sequence[int]:
         return stored_segments(self) if ir.SEGMENTS in self.attributes else (len(self.operands), 0)
 
@@ -246,17 +223,14 @@ class AllocOp(ir.Operation):
     def parse(cls, parser: ir.Parser) -> Self:
         sizes, symbols = parser.names("("), parser.names("[") if parser.at("[") else []
         attributes = parser.attributes(["alignment"]) | segments(sizes, symbols)
-        return cls.create(indices(parser, sizes + symbols), [parser.colon_type()], attributes)
+        return cls.create(parser.indices(sizes + symbols), [parser.colon_type()], attributes)
 
     def print(self, printer: ir.Printer) -> str:
         symbols = f"[{printer.list(self.symbols)}]" if self.symbols else ""
         return f"({printer.list(self.size)}){symbols}{printer.attributes(self)} : {self.result.type}"
 
-    def adopt_generic(self) -> bool:
-        return True
-
     def verify(self, rules: ir.Rules) -> None:
-        verify_dynamic_sizes(self, len(self.dynamic_sizes))
+        common.verify_dynamic_sizes(self, len(self.size))
         layout = self.result.type.layout
         needed = (layout.offset, *layout.strides).count(ir.DYNAMIC) if isinstance(layout, ir.StridedLayout) else 0
         if len(self.symbols) != (needed := layout.symbols if isinstance(layout, ir.AffineMap) else needed):
@@ -281,7 +255,7 @@ class DeallocOp(ir.Operation):
     assembly_format = " $memref attr-dict : type($memref)"
 
 
-class LoadOp(ReadLikeOp):
+class LoadOp(common.ReadLikeOp):
     name = "memref.load"
     inherent = ("nontemporal", "alignment")
     effects = ir.Effect.READ
@@ -290,7 +264,7 @@ class LoadOp(ReadLikeOp):
     assembly_format = " $memref[$indices] attr-dict : type($memref)"
 
     def verify(self, rules: ir.Rules) -> None:
-        verify_element(self, self.memref.type, self.result)
+        common.verify_element(self, self.memref.type, self.result)
         if len(self.indices) != (rank := self.memref.type.rank):
             raise self.op_error(f"incorrect number of indices for load, expected {rank} but got {len(self.indices)}")
 
@@ -307,7 +281,7 @@ class StoreOp(ir.Operation):
     assembly_format = " $value, $memref[$indices] attr-dict : type($memref)"
 
     def verify(self, rules: ir.Rules) -> None:
-        verify_element(self, self.memref.type, self.value)
+        common.verify_element(self, self.memref.type, self.value)
         if len(self.indices) != self.memref.type.rank:
             raise self.op_error("store index operand count not equal to memref rank")
 
@@ -334,10 +308,7 @@ class GlobalOp(ir.Operation):
     name = "memref.global"
     inherent = ("sym_name", "sym_visibility", "type", "initial_value", "constant", "alignment")
     has_effects = True
-
-    @property
-    def type(self) -> ir.MemRefType:
-        return required(self, "type", ir.MemRefType)
+    sym_name, type = ir.Attr("sym_name", str), ir.Attr("type", ir.MemRefType)
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
@@ -352,21 +323,17 @@ class GlobalOp(ir.Operation):
     def print(self, printer: ir.Printer) -> str:
         text = f" {quote(self.attributes['sym_visibility'])}" if "sym_visibility" in self.attributes else ""
         text += " constant" if "constant" in self.attributes else ""
-        text += f" {ir.SymbolRefAttr(self.attributes['sym_name'])} : {self.type}"
+        text += f" {ir.SymbolRefAttr(self.sym_name)} : {self.type}"
         if (value := self.attributes.get("initial_value")) is not None:
             text += " = " + ("uninitialized" if value == ir.UNIT else format_attribute(value).rpartition(" : ")[0])
         return text + printer.attributes(self, *self.inherent[:-1])
 
     def verify(self, rules: ir.Rules) -> None:
-        required(self, "sym_name", str)
-        if self.attributes.get("sym_visibility", "public") not in VISIBILITIES:
-            raise self.op_error('visibility expected to be one of ["public", "private", "nested"]')
+        common.verify_symbol(self)
         if not self.type.has_static_shape:
             raise self.op_error(f"needs a static shape, but has '{self.type}'")
-        value, contents = (
-            self.attributes.get("initial_value", ir.UNIT),
-            ir.RankedTensorType(self.type.shape, self.type.element_type),
-        )
+        value = self.attributes.get("initial_value", ir.UNIT)
+        contents = ir.RankedTensorType(self.type.shape, self.type.element_type)
         if value != ir.UNIT and getattr(value, "type", None) != contents:
             raise self.op_error(f"needs an initial value of the type '{contents}'")
 
@@ -379,7 +346,7 @@ class GetGlobalOp(ir.Operation):
 
     @property
     def symbol(self) -> str:
-        return required(self, "name", ir.SymbolRefAttr).name
+        return self.required("name", ir.SymbolRefAttr).name
 
     def verify_symbol_uses(self, symbols: Mapping[str, ir.Operation]) -> None:
         if not isinstance(target := symbols.get(self.symbol), GlobalOp):

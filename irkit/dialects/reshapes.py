@@ -5,7 +5,6 @@ from math import prod
 from typing import cast
 
 from irkit import ir
-from irkit.dialects.common import required
 from irkit.dialects.slices import Mixed, MixedListsOp, dynamic, static
 
 Reassociation = Sequence[Sequence[int]]  # For each dimension of the collapsed shape, those of the expanded one.
@@ -18,9 +17,7 @@ def collapsed_shape(shape: ir.Shape, reassociation: Reassociation) -> ir.Shape:
 
 
 class ReshapeOp(ir.Operation):
-    @property
-    def reassociation(self) -> Reassociation:
-        return required(self, "reassociation", tuple)
+    reassociation = ir.Attr("reassociation", tuple)
 
     def verify_groups(self, expanded: ir.RankedType, collapsed: ir.RankedType) -> None:
         groups = self.reassociation

@@ -22,17 +22,13 @@ KINDS: dict[str, Callable[[ir.Type], bool]] = {
 }
 
 
-def with_elements(type: ir.Type, element: ir.Type) -> ir.Type:
-    """A tensor of the same shape with other elements, or just the element if `type` is not a tensor."""
-    return type.with_element_type(element) if isinstance(type, ir.TensorType) else element
-
-
 class ScalarOp(ir.Operation):
-    """An op whose operands and results all have one type. Subclasses differ in which types are written."""
+    """Its operands and results have the one type that is written, but for the `i1` result of a test."""
 
     takes: ClassVar[Sequence[str]]  # One of KINDS for each operand,
     gives: ClassVar[Sequence[str]]  # and for each result.
     predicates: ClassVar[Sequence[str]] = ()
+    second: ClassVar[Sequence[int]] = ()  # Or two are written, and these of its operands and results have the second.
     separator = ", "  # Between two written types.
     result_kinds = None
     operand = ir.Operands(0, ir.Type)
@@ -59,12 +55,15 @@ class ScalarOp(ir.Operation):
     @classmethod
     def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
         """The types of the operands and of the results, from those that are written."""
-        results = [with_elements(written[0], ir.i1) if kind == BOOL else written[0] for kind in cls.gives]
-        return written * len(cls.takes), results
+        first, count = written[0], len(cls.takes)
+        test = first.with_element_type(ir.i1) if isinstance(first, ir.TensorType) else ir.i1
+        usual = [first] * count + [test if kind == BOOL else first for kind in cls.gives]
+        types = [written[-1] if number in cls.second else type for number, type in enumerate(usual)]
+        return types[:count], types[count:]
 
     @property
     def written_types(self) -> list[ir.Type]:
-        return [self.operands[0].type]
+        return [(*self.operands, *self.results)[number].type for number in (0, *self.second[:1])]
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
@@ -79,7 +78,7 @@ class ScalarOp(ir.Operation):
         while not parser.at(("{", ":")):
             attributes |= cls._parse_flag(parser)
         attributes |= parser.dictionary()
-        written = [parser.colon_type(), *([parser.type()] if parser.take(cls.separator.strip()) else [])]
+        written = [parser.colon_type(), *([parser.type()] if cls.second and parser.take(cls.separator.strip()) else [])]
         operand_types, result_types = cls.signature_for(written)
         return cls.create(parser.resolve_all(names, operand_types), result_types, attributes)
 
@@ -118,20 +117,16 @@ class ScalarOp(ir.Operation):
                 is_array = kind != ANY and isinstance(value.type, ir.BaseMemRefType | ir.OpaqueType)
                 if is_array or not KINDS[kind](element_type(value)):
                     raise self.op_error(f"{side} #{number} must be {kind}, or a tensor of that, but is '{value.type}'")
-        types = [value.type for value in self.operands], [value.type for value in self.results]
-        if types != self.signature_for(self.written_types):
-            raise self.op_error(
-                f"has types that do not go together: ({ir.commas(types[0])}) -> ({ir.commas(types[1])})"
-            )
+        if tuple(map(tuple, self.signature_for(self.written_types))) != (self.signature.inputs, self.signature.results):
+            raise self.op_error(f"has types that do not go together: {self.signature}")
         self.verify_shapes()
         self._verify_attributes()
 
     def verify_shapes(self) -> None:
         first, *others = (value.type for value in (*self.operands, *self.results))
         for type in others:
-            if isinstance(type, ir.TensorType) != isinstance(first, ir.TensorType) or not ir.compatible_shapes(
-                first, type
-            ):
+            same_kind = isinstance(type, ir.TensorType) == isinstance(first, ir.TensorType)
+            if not same_kind or not ir.compatible_shapes(first, type):
                 raise self.op_error(f"works element by element, but '{first}' and '{type}' differ in shape")
 
     def _verify_attributes(self) -> None:
@@ -142,20 +137,6 @@ class ScalarOp(ir.Operation):
         for name, (keyword, allowed) in FLAG_SETS.items():
             if name in self.attributes and not set(self._flag_set(name)) <= {"none", *allowed}:
                 raise self.op_error(f"has an unknown flag in {keyword}<...>; the flags are: {ir.commas(allowed)}")
-
-
-class MixedTypesOp(ScalarOp):
-    """Two types are written: the first operand's, and that of the one value that differs from it."""
-
-    @classmethod
-    def signature_for(cls, written: list[ir.Type]) -> tuple[list[ir.Type], list[ir.Type]]:
-        first, other = written[0], written[-1]
-        operands, results = ([first if k == cls.takes[0] else other for k in kinds] for kinds in (cls.takes, cls.gives))
-        return operands, results
-
-    @property
-    def written_types(self) -> list[ir.Type]:
-        return [self.operands[0].type, (self.results if len(self.results) > 1 else self.operands)[-1].type]
 
 
 def define_ops(dialect: str, names: str, base: type[ScalarOp] = ScalarOp, **traits: Any) -> None:

@@ -41,19 +41,14 @@ def print_assignments(printer: ir.Printer, arguments: Sequence[ir.Value], values
     return f"({ir.commas(f'{printer.name(a)} = {printer.name(v)}' for a, v in zip(arguments, values, strict=False))})"
 
 
-class ForOp(ir.Operation):
+class ForOp(ir.SingleBlockOp):
     """A counted loop. Each trip gets the values that the one before yielded, and the last trip's are the results."""
 
     name = "scf.for"
     inherent = ("unsignedCmp",)
     result_kinds = None
-    region_count = 1
     lower_bound, upper_bound, step = (ir.Operand(position, ir.Type) for position in range(3))
     init_args = ir.Operands(3, ir.Type)
-
-    @property
-    def body(self) -> ir.Block:
-        return self.regions[0].block
 
     @property
     def induction_var(self) -> ir.Value:
@@ -159,10 +154,8 @@ class WhileOp(ir.Operation):
         arguments, names = parse_assignments(parser) if parser.at("(") else ([], [])
         parser.expect(":")
         type = parser.function_type()
-        operands, before = (
-            parser.resolve_all(names, type.inputs),
-            parser.region(zip(arguments, type.inputs, strict=True)),
-        )
+        operands = parser.resolve_all(names, type.inputs)
+        before = parser.region(zip(arguments, type.inputs, strict=True))
         parser.keyword("do")
         after = parser.region()
         attributes = parser.dictionary() if parser.take_keyword("attributes") else {}
@@ -180,11 +173,10 @@ class WhileOp(ir.Operation):
         verify_body(self.regions[1], type.results, YieldOp, type.inputs)
 
 
-class InParallelOp(ir.Operation):
+class InParallelOp(ir.SingleBlockOp):
     """Ends the body of a `forall`, and says which slices of the shared tensors this trip fills."""
 
     name = "scf.forall.in_parallel"
-    region_count = 1
     is_terminator = True
     is_ordered = False
 
@@ -199,12 +191,12 @@ class InParallelOp(ir.Operation):
     def verify(self, rules: ir.Rules) -> None:
         if not isinstance(loop := self.parent, ForallOp) or len(self.regions[0].blocks) != 1:
             raise self.op_error("must have one block, and end the body of an 'scf.forall'")
-        for op in self.regions[0].block:
+        for op in self.body:
             if not isinstance(op, ParallelInsertSliceOp) or set(op.operands[1:2]).isdisjoint(loop.shared_outs):
                 raise op.op_error("must be a 'tensor.parallel_insert_slice' into one of the loop's shared_outs")
 
 
-class ForallOp(MixedListsOp, ir.DestinationStyleOp):
+class ForallOp(MixedListsOp, ir.SingleBlockOp, ir.DestinationStyleOp):
     """A nest of loops whose trips may run in any order, or at once. Each fills its own slices of the outputs."""
 
     name = "scf.forall"
@@ -212,7 +204,6 @@ class ForallOp(MixedListsOp, ir.DestinationStyleOp):
     inherent = (*static_lists, "mapping", ir.SEGMENTS)
     shaped_operands = 0
     result_kinds = None
-    region_count = 1
     lower_bound, upper_bound, step = (ir.Operands(position, ir.IndexType) for position in range(3))
     outputs = ir.Operands(3, ir.RankedTensorType)
 
@@ -223,10 +214,6 @@ class ForallOp(MixedListsOp, ir.DestinationStyleOp):
     @property
     def init_numbers(self) -> range:
         return range(len(self.operands) - len(self.results), len(self.operands))
-
-    @property
-    def body(self) -> ir.Block:
-        return self.regions[0].block
 
     @property
     def induction_vars(self) -> list[ir.Value]:

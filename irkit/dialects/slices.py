@@ -7,7 +7,6 @@ from typing import ClassVar, NamedTuple, TypeVar, cast
 
 from irkit import ir
 from irkit.dialects.arith import constant_index
-from irkit.dialects.common import required
 
 T = TypeVar("T")
 Mixed = int | ir.Value
@@ -81,12 +80,12 @@ class MixedListsOp(ir.Operation):
 
     @property
     def segment_sizes(self) -> list[int]:
-        counts = (required(self, name, ir.DenseArrayAttr).values.count(ir.DYNAMIC) for name in self.static_lists)
+        counts = (self.required(name, ir.DenseArrayAttr).values.count(ir.DYNAMIC) for name in self.static_lists)
         return [*[1] * self.shaped_operands, *counts]
 
     def adopt_generic(self) -> bool:
         """MLIR 15 wrote plain arrays, with its own numbers for `?`."""
-        return not isinstance(self.attributes.get(self.static_lists[0]), tuple) and super().adopt_generic()
+        return not isinstance(self.attributes.get(self.static_lists[0]), tuple)
 
 
 class SliceOp(MixedListsOp):

@@ -4,7 +4,7 @@ from math import prod
 from typing import ClassVar, cast
 
 from irkit import ir
-from irkit.dialects.common import BlankTensorOp, CastLikeOp, DimLikeOp, ReadLikeOp, required, verify_element
+from irkit.dialects.common import BlankTensorOp, CastLikeOp, DimLikeOp, ReadLikeOp, verify_element
 from irkit.dialects.regions import YieldLikeOp, verify_body
 from irkit.dialects.reshapes import CollapseLikeOp, ExpandLikeOp
 from irkit.dialects.slices import MixedListsOp, Slice, SliceOp, match_dims, static
@@ -120,7 +120,7 @@ class TensorSliceOp(SliceOp):
     @property
     def part_type(self) -> ir.RankedTensorType:
         """The type of the slice: its sizes, less any dimensions of size 1 that it drops."""
-        raise NotImplementedError
+        return cast(ir.RankedTensorType, (self.operands[0] if self.shaped_operands > 1 else self.result).type)
 
     @property
     def kept_dims(self) -> list[int]:
@@ -152,10 +152,6 @@ class ExtractSliceOp(TensorSliceOp):
         type = type or source.type.with_shape(static(slice.sizes))
         super().__init__([source, *slice.values], [type], self.static_parts(slice))
 
-    @property
-    def part_type(self) -> ir.RankedTensorType:
-        return cast(ir.RankedTensorType, self.result.type)
-
 
 class InsertLikeOp(TensorSliceOp):
     shaped_operands = 2
@@ -168,13 +164,8 @@ class InsertLikeOp(TensorSliceOp):
     )
 
     def __init__(self, source: ir.Value, dest: ir.Value, slice: Slice) -> None:
-        super().__init__(
-            [source, dest, *slice.values], [dest.type for _ in self.result_kinds], self.static_parts(slice)
-        )
-
-    @property
-    def part_type(self) -> ir.RankedTensorType:
-        return self.source.type
+        types = [dest.type] if self.result_kinds else []
+        super().__init__([source, dest, *slice.values], types, self.static_parts(slice))
 
 
 class InsertSliceOp(InsertLikeOp, ir.DestinationStyleOp):
@@ -225,7 +216,7 @@ class YieldOp(YieldLikeOp):
     name = "tensor.yield"
 
 
-class PadOp(MixedListsOp):
+class PadOp(MixedListsOp, ir.SingleBlockOp):
     """The source with a border around it. The body gives the border's element at each index."""
 
     name = "tensor.pad"
@@ -233,7 +224,6 @@ class PadOp(MixedListsOp):
     static_lists = ("static_low", "static_high")
     inherent = (*static_lists, "nofold", ir.SEGMENTS)
     result_kinds = (ir.RankedTensorType,)
-    region_count = 1
     source = ir.Operand(0, ir.RankedTensorType)
     low, high = ir.Operands(1, ir.IndexType), ir.Operands(2, ir.IndexType)
     assembly_format = (
@@ -259,10 +249,7 @@ class ConcatOp(ir.Operation):
     result_kinds = (ir.RankedTensorType,)
     inputs = ir.Operands(0, ir.RankedTensorType)
     assembly_format = " dim(int($dim)) $inputs attr-dict : functional-type"
-
-    @property
-    def dim(self) -> int:
-        return required(self, "dim", int)
+    dim = ir.Attr("dim", int)
 
     def verify(self, rules: ir.Rules) -> None:
         result, types = self.result.type, [value.type for value in self.inputs]

@@ -15,8 +15,8 @@ from irkit.ir.attributes import (
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
 from irkit.ir.core import SEGMENTS, Block, Effect, Operation, Region, Use, Value
 from irkit.ir.diagnostics import Diagnostic, Location, ParseError, Source, VerificationError
-from irkit.ir.interfaces import DestinationStyleOp, ViewLikeOp
-from irkit.ir.operands import Operand, Operands
+from irkit.ir.interfaces import DestinationStyleOp, SingleBlockOp, ViewLikeOp
+from irkit.ir.operands import Attr, Operand, Operands
 from irkit.ir.rules import DEFAULT_RULES, Rules
 from irkit.ir.shapes import compatible, compatible_shapes, implies, join_shapes, shape_of, shapes_overlap
 from irkit.ir.syntax.parser import Parser, parse_type, parse_unverified

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from irkit.ir.attributes import Attribute, SymbolRefAttr
 from irkit.ir.core import Block, Effect, Operation, Region
+from irkit.ir.interfaces import SingleBlockOp
 from irkit.ir.rules import Rules
 
 if TYPE_CHECKING:
@@ -13,20 +14,15 @@ if TYPE_CHECKING:
     from irkit.ir.syntax.printer import Printer
 
 
-class ModuleOp(Operation):
+class ModuleOp(SingleBlockOp):
     """A container of functions, which call one another by name."""
 
     name = "builtin.module"
     inherent = ("sym_name", "sym_visibility")
-    region_count = 1
     is_isolated = has_effects = True
     is_ordered = False
     extra_fields = ("resources",)
     resources = ""  # The file's `{-# ... #-}` section, which holds large constants.
-
-    @property
-    def body(self) -> Block:
-        return self.regions[0].block
 
     @property
     def symbols(self) -> dict[str, Operation]:

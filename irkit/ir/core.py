@@ -197,8 +197,7 @@ class Operation:
     def with_operands(self, operands: Iterable[Value], result_types: Iterable[Type] | None = None) -> Self:
         """A new op like this one, with copies of its regions, on other operands."""
         types = [result.type for result in self.results] if result_types is None else result_types
-        op = self.create(operands, types, self.attributes, self.clone().regions if self.regions else ())
-        return self._share_extras(op)
+        return self._like(operands, types, self.clone().regions if self.regions else ())
 
     @no_full_collections()
     def clone(self) -> Self:
@@ -216,12 +215,13 @@ class Operation:
 
     def _copy(self, copies: dict[Any, Any], unlinked: list[Operation]) -> Self:
         regions = [Region(block._copy(copies, unlinked) for block in region.blocks) for region in self.regions]
-        op = self.create(self.operands, (), self.attributes, regions)
+        op = self._like(self.operands, (), regions)
         op.id, op.location, op.successors = self.id, self.location, self.successors
         op.results = _copy_values(self.results, op, copies)
-        return self._share_extras(op) if self.extra_fields else op
+        return op
 
-    def _share_extras(self, op: Op) -> Op:
+    def _like(self, operands: Iterable[Value], types: Iterable[Type], regions: Iterable[Region]) -> Self:
+        op = self.create(operands, types, self.attributes, regions)
         for field in self.extra_fields:
             setattr(op, field, getattr(self, field))
         return op
@@ -229,6 +229,11 @@ class Operation:
     def _link_uses(self) -> None:
         for number, operand in enumerate(self.operands):
             operand.uses[Use(self, number)] = None
+
+    def required(self, name: str, kind: type[Entry]) -> Entry:
+        if not isinstance(attribute := self.attributes.get(name), kind) or isinstance(attribute, bool):
+            raise self.op_error(f"requires attribute '{name}'")
+        return attribute
 
     def error(self, message: str) -> VerificationError:
         return VerificationError(message, self.location, self.id)
@@ -289,7 +294,6 @@ class Operation:
 
     def adopt_generic(self) -> bool:
         """Undo the two methods above, after reading generic form. False: a variant that irkit does not model."""
-        self.attributes.pop(SEGMENTS, None)
         return True
 
 

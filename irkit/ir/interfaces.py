@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from irkit.ir.core import Operation, Use, Value
+from irkit.ir.core import Block, Operation, Use, Value
 from irkit.ir.types import TensorType
 
 
@@ -34,6 +34,16 @@ class DestinationStyleOp(Operation):
         """The same op on other operands. Its results take the types of the new destinations."""
         types = [operands[number].type for number in self.init_numbers]
         return self.with_operands(operands, [type for type in types if isinstance(type, TensorType)])
+
+
+class SingleBlockOp(Operation):
+    """An op that holds one block."""
+
+    region_count = 1
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0].block
 
 
 class ViewLikeOp(Operation):

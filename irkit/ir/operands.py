@@ -1,4 +1,4 @@
-"""Names for an op's operands: `source = Operand(0, TensorType)` makes `op.source` its first, a tensor."""
+"""Names for an op's parts: `source = Operand(0, TensorType)` makes `op.source` its first operand, a tensor."""
 
 from collections.abc import Sized
 from typing import Generic, TypeVar
@@ -8,6 +8,7 @@ from irkit.ir.core import SEGMENTS, Operation, Value
 from irkit.ir.types import DYNAMIC, Type, i32
 
 T = TypeVar("T", bound=Type)
+A = TypeVar("A")
 
 
 class Field(Generic[T]):
@@ -40,6 +41,16 @@ class Operands(Field[T]):
         sizes = op.segment_sizes
         start = sum(sizes[: self.position])
         return op.operands[start : start + sizes[self.position]]
+
+
+class Attr(Generic[A]):
+    """An attribute that the op cannot do without."""
+
+    def __init__(self, name: str, kind: type[A]) -> None:
+        self.name, self.kind = name, kind
+
+    def __get__(self, op: Operation, owner: object) -> A:
+        return op.required(self.name, self.kind)
 
 
 def segments(*groups: Sized) -> dict[str, DenseArrayAttr]:

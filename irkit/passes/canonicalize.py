@@ -9,8 +9,8 @@ from irkit.passes import linalg_folds, loop_folds, memref_folds, reshape_folds, 
 from irkit.passes.greedy import RuleTable, apply_greedily, hoist_constant
 from irkit.passes.rewriter import Rewriter
 
-ANY_VIEW_WILL_DO = [memref.LoadOp, memref.StoreOp, memref.DeallocOp, linalg.LinalgOp]
-ANY_VIEW_WILL_DO += [memref.ReinterpretCastOp, memref.ExtractStridedMetadataOp]
+ACCESSES = [memref.LoadOp, memref.StoreOp, memref.DeallocOp, linalg.LinalgOp]
+ANY_VIEW_WILL_DO = [*ACCESSES, memref.ReinterpretCastOp, memref.ExtractStridedMetadataOp]
 
 FOLDS: RuleTable = {
     arith.ConstantOp: [hoist_constant],

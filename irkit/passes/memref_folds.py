@@ -52,7 +52,7 @@ def fold_dim_of_alloc_or_subview(op: DimOp, rewriter: Rewriter) -> Outcome:
     if (dim := asked_dim(op)) is None:
         return declined("the dimension is not known")
     if alloc := op.source.producer(AllocOp):
-        return rewriter.replace(op, dynamic([mixed(alloc.result.type.shape, alloc.dynamic_sizes)[dim]]))
+        return rewriter.replace(op, dynamic([mixed(alloc.result.type.shape, alloc.size)[dim]]))
     if (view := op.source.producer(SubViewOp)) and view.kept_dims:
         return rewriter.replace(op, dynamic([view.slice.sizes[view.kept_dims[dim]]]))
     return declined("the source is neither an alloc nor a subview")

@@ -6,22 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from irkit.ir import (
-    DEFAULT_RULES,
-    Diagnostic,
-    ModuleOp,
-    Operation,
-    Rules,
-    VerificationError,
-    no_full_collections,
-    parse_unverified,
-    print_ir,
-    verify,
-)
+from irkit.ir import DEFAULT_RULES, ModuleOp, Operation, Rules, parse_unverified, print_ir, verify
+from irkit.ir.diagnostics import Diagnostic, VerificationError
 from irkit.passes.greedy import RewriteLoop
 from irkit.passes.manager import run_in_place
 from irkit.passes.pipeline import Pipeline, parse_pipeline
 from irkit.passes.rewriter import Outcome
+from irkit.support.collector import no_full_collections
 
 SNAPSHOT_BUDGET = 20_000  # Ops copied in one run. Steps past it are fetched by running again.
 NEARBY = 4  # Steps kept on each side of one that is fetched, since a reader goes back as well as on.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from irkit import ir
-from irkit.dialects.common import element_type, required
+from irkit.dialects.common import element_type
 from irkit.dialects.linalg.structured import InsOutsOp, LinalgOp, YieldOp, parse_operands, tensor_types
 from irkit.dialects.regions import verify_body
 from irkit.dialects.scalar import ScalarOp
@@ -18,7 +18,6 @@ TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")
 
 class WrittenOutOp(InsOutsOp):
     output_name = "init"
-    region_count = 1
 
     def name_hint(self, value: ir.Value) -> str | None:
         if value.owner is self:
@@ -37,18 +36,12 @@ class GenericOp(WrittenOutOp):
     name = "linalg.generic"
     output_name = "out"
     inherent = (*TRAITS, ir.SEGMENTS)
+    indexing_maps = ir.Attr("indexing_maps", tuple)
+    iterator_types = ir.Attr("iterator_types", tuple)
 
     @property
     def segment_sizes(self) -> Sequence[int]:
         return stored_segments(self)
-
-    @property
-    def indexing_maps(self) -> Sequence[ir.AffineMap]:
-        return required(self, "indexing_maps", tuple)
-
-    @property
-    def iterator_types(self) -> Sequence[str]:
-        return required(self, "iterator_types", tuple)
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
@@ -90,10 +83,7 @@ class IndexOp(ir.Operation):
     inherent = ("dim",)
     result_kinds = (ir.IndexType,)
     assembly_format = " int($dim) attr-dict : type($result)"
-
-    @property
-    def dim(self) -> int:
-        return required(self, "dim", int)
+    dim = ir.Attr("dim", int)
 
     def verify(self, rules: ir.Rules) -> None:
         loops = len(self.parent.iterator_types) if isinstance(self.parent, LinalgOp) else 0
@@ -110,7 +100,7 @@ def parse_dimensions(parser: ir.Parser, keyword: str) -> dict[str, ir.Attribute]
 
 def listed_dimensions(op: ir.Operation, name: str, rank: int) -> list[int]:
     """An attribute that lists some of the numbers below `rank`, each at most once."""
-    values = required(op, name, ir.DenseArrayAttr).values
+    values = op.required(name, ir.DenseArrayAttr).values
     if len(dims := [dim for dim in dict.fromkeys(values) if isinstance(dim, int) and 0 <= dim < rank]) < len(values):
         raise op.op_error(f"needs {name} that are different and below {rank}, but has {list(values)}")
     return dims
@@ -123,7 +113,7 @@ class ShortFormOp(WrittenOutOp):
 
     def short_operands(self, arguments: list[ir.Value]) -> list[ir.Value]:
         """What that one op takes."""
-        raise NotImplementedError
+        return arguments[:-1]
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
@@ -136,9 +126,8 @@ class ShortFormOp(WrittenOutOp):
         ins, outs = parse_operands(parser, "ins"), parse_operands(parser, "outs")
         attributes = (parse_dimensions(parser, "dimensions") if cls.inherent else {}) | parser.dictionary()
         if not kind or not outs:
-            return cls(
-                ins + outs, tensor_types(outs), attributes, [parser.region(parser.bracketed("(", parser.argument))]
-            )
+            region = parser.region(parser.bracketed("(", parser.argument))
+            return cls(ins + outs, tensor_types(outs), attributes, [region])
         body = ir.Block(map(element_type, ins + outs))
         op = cls(ins + outs, tensor_types(outs), attributes, [ir.Region([body])])
         payload = body.insert(kind.create(op.short_operands(body.arguments), [element_type(outs[-1])], flags))
@@ -163,15 +152,8 @@ class MapOp(ShortFormOp):
     result_name = "mapped"
 
     @property
-    def segment_sizes(self) -> Sequence[int]:
-        return len(self.operands) - 1, 1
-
-    @property
     def indexing_maps(self) -> Sequence[ir.AffineMap]:
         return [ir.AffineMap.projection(self.rank, range(self.rank))] * len(self.operands)
-
-    def short_operands(self, arguments: list[ir.Value]) -> list[ir.Value]:
-        return arguments[:-1]
 
     def adopt_generic(self) -> bool:
         """Before MLIR 22 the body had no argument for the output."""

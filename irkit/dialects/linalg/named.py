@@ -40,6 +40,7 @@ def identity(rank: int, used: int) -> ir.AffineMap:
 
 class NamedOp(LinalgOp):
     inherent: ClassVar[tuple[str, ...]] = (ir.SEGMENTS,)
+    region_count = 0  # The name implies the body.
     formula: ClassVar[str] = ""  # With none, it works element by element.
     recipe: Recipe = Recipe()
 
@@ -68,7 +69,8 @@ class NamedOp(LinalgOp):
 
     @property
     def _body_key(self) -> tuple[Recipe, tuple[ir.Type, ...]]:
-        recipe = self.recipe._replace(unsigned=True) if self.is_unsigned else self.recipe
+        is_unsigned = "cast_unsigned" in str(self.attributes.get("cast"))
+        recipe = self.recipe._replace(unsigned=True) if is_unsigned else self.recipe
         return recipe, tuple(map(element_type, self.operands))
 
     @property
@@ -114,7 +116,7 @@ class NamedOp(LinalgOp):
             self.attributes.pop("indexing_maps", None)
         given, usual = [block for region in self.regions for block in region.blocks], shared_body(*self._body_key)
         self.regions = ()
-        return usual is not None and wiring(given) == wiring([usual]) and super().adopt_generic()
+        return usual is not None and wiring(given) == wiring([usual])
 
     def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
@@ -123,10 +125,6 @@ class NamedOp(LinalgOp):
 
 class TableOp(NamedOp, InsOutsOp):
     """A named op that is a row in `table.py`."""
-
-    @property
-    def segment_sizes(self) -> Sequence[int]:
-        return len(self.operands) - 1, 1
 
 
 class FillOp(NamedOp):

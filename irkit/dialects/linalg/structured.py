@@ -24,7 +24,9 @@ def tensor_types(values: Sequence[ir.Value]) -> list[ir.Type]:
     return [value.type for value in values if isinstance(value.type, ir.TensorType)]
 
 
-class LinalgOp(ir.DestinationStyleOp):
+class LinalgOp(ir.DestinationStyleOp, ir.SingleBlockOp):
+    """Its body gets an element of each operand, and yields the new element of each of the `outs`."""
+
     result_kinds = None
     has_exact_shapes = False  # Must its operands agree even on which sizes are `?`
 
@@ -32,11 +34,6 @@ class LinalgOp(ir.DestinationStyleOp):
     def indexing_maps(self) -> Sequence[ir.AffineMap]:
         """For each operand, which of its elements each point of the loops takes."""
         raise NotImplementedError
-
-    @property
-    def body(self) -> ir.Block:
-        """It gets an element of each operand, and yields the new element of each of the `outs`."""
-        return self.regions[0].block
 
     @property
     def iterator_types(self) -> Sequence[str]:
@@ -59,10 +56,6 @@ class LinalgOp(ir.DestinationStyleOp):
         This tells all only where each map is a projected permutation: an index such as `d0 + d1` is left out.
         """
         return [tuple(loop for loop in map.result_dims if loop is not None) for map in self.indexing_maps]
-
-    @property
-    def is_unsigned(self) -> bool:
-        return str(self.attributes.get("cast")) == "#linalg.type_fn<cast_unsigned>"
 
     @property
     def rank(self) -> int:
@@ -102,9 +95,8 @@ class LinalgOp(ir.DestinationStyleOp):
         if not maps or len(maps) != len(self.operands) or not all(isinstance(map, ir.AffineMap) for map in maps):
             raise self.op_error(f"needs an indexing map for each of its {len(self.operands)} operands")
         sizes = self._loop_sizes(maps)
-        if (
-            self.has_exact_shapes or ir.DYNAMIC not in sizes
-        ):  # MLIR compares sizes only if the first mention of every loop is static.
+        # MLIR compares sizes only if the first mention of every loop is static.
+        if self.has_exact_shapes or ir.DYNAMIC not in sizes:
             self._verify_sizes(maps, sizes)
 
     def _loop_sizes(self, maps: Sequence[ir.AffineMap]) -> list[ir.Dim]:
@@ -137,10 +129,7 @@ class LinalgOp(ir.DestinationStyleOp):
                 if loop is None and isinstance(size, int) and 0 not in sizes:
                     first, last = (map.evaluate(corner)[dim] for corner in ([0] * map.dims, [n + -1 for n in sizes]))
                     if not 0 <= min(first, last) <= max(first, last) < size:
-                        raise self.op_error(
-                            f"takes the indices {first} to {last} in dimension #{dim} of operand #{number}, "
-                            f"which has the size {size}"
-                        )
+                        raise self.op_error(f"takes the indices {first} to {last} of {size} in operand #{number}")
 
 
 class InsOutsOp(LinalgOp):
@@ -148,3 +137,7 @@ class InsOutsOp(LinalgOp):
 
     ins = ir.Operands(0, ir.Type)
     outs = ir.Operands(1, ir.ShapedType)
+
+    @property
+    def segment_sizes(self) -> Sequence[int]:
+        return len(self.operands) - 1, 1

@@ -4,42 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from irkit.ir.attributes import (
-    BARE_NAME,
-    DYNAMIC_AS_INT,
-    FLOAT_FORMATS,
-    UNIT,
-    Attribute,
-    DenseArrayAttr,
-    FloatAttr,
-    OpaqueAttr,
-    SymbolRefAttr,
-    format_attribute,
-    from_bits,
-    quote,
-)
+from irkit.ir import attributes, types
+from irkit.ir.attributes import BARE_NAME, UNIT, Attribute, DenseArrayAttr, OpaqueAttr, SymbolRefAttr
 from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_FILE_BYTES
 from irkit.ir.syntax.affine_parser import parse_affine_map
 from irkit.ir.syntax.elements_parser import blank_elements, parse_dense, parse_sparse
 from irkit.ir.syntax.scanner import INTEGER, STRING
 from irkit.ir.syntax.type_parser import TypeParser
-from irkit.ir.types import (
-    DYNAMIC,
-    Dim,
-    FloatType,
-    IndexType,
-    IntegerType,
-    OpaqueType,
-    RankedTensorType,
-    ShapedType,
-    StridedLayout,
-    Type,
-    bit_width,
-    f64,
-    i1,
-    i64,
-)
+from irkit.ir.types import Dim, StridedLayout, Type
 
 SIGIL_NAME = re.compile(r"[#!][A-Za-z_$][\w$.-]*", re.ASCII)
 NUMBER = re.compile(rf"-?[0-9]+\.[0-9]*(?:[eE][+-]?[0-9]+)?|{INTEGER.pattern}")
@@ -96,7 +69,7 @@ class AttributeParser(TypeParser):
             return self.dictionary()
         if self.at('"'):
             text = self.string()
-            return OpaqueAttr(quote(text), self.type()) if self.take(":") else text
+            return OpaqueAttr(attributes.quote(text), self.type()) if self.take(":") else text
         if self.at("@"):
             path = [SymbolRefAttr(self.symbol())]
             while self.take("::"):
@@ -142,10 +115,12 @@ class AttributeParser(TypeParser):
             raise self.expected(f"brackets after '{word}'")
         body = self.opaque_body()
         type, end = type or self.colon_type(), self.position
-        if isinstance(type, ShapedType) and not (isinstance(type, RankedTensorType) and type.has_static_shape):
+        if isinstance(type, types.ShapedType) and not (
+            isinstance(type, types.RankedTensorType) and type.has_static_shape
+        ):
             raise self.error(f"a constant needs a tensor type with a static shape, but has '{type}'", start)
         like = blank_elements(type)
-        if not like or word not in ("dense", "sparse") or ('"' in body and bit_width(like.element_type) % 8):
+        if not like or word not in ("dense", "sparse") or ('"' in body and types.bit_width(like.element_type) % 8):
             return OpaqueAttr(word + body, type)
         self.move_to(start + 1)
         read = parse_dense if word == "dense" else parse_sparse
@@ -155,38 +130,38 @@ class AttributeParser(TypeParser):
         return attribute
 
     def _bits(self, type: Type) -> int:
-        if type == i1 and (word := self.match(BOOLEAN)):
+        if type == types.i1 and (word := self.match(BOOLEAN)):
             return int(word == "true")
         return self._bits_of(self.position, self.digits(NUMBER, "a number"), type)
 
     def _number(self) -> Attribute:
         start, text = self.position, self.digits(NUMBER, "a number")
-        type = self.type() if self.take(":") else f64 if "." in text else i64
-        if isinstance(type, FloatType) and type not in FLOAT_FORMATS:
+        type = self.type() if self.take(":") else types.f64 if "." in text else types.i64
+        if isinstance(type, types.FloatType) and type not in attributes.FLOAT_FORMATS:
             return OpaqueAttr(text, type)
-        number = from_bits(self._bits_of(start, text, type), type)
-        return int(number.value) if type == i64 else number
+        number = attributes.from_bits(self._bits_of(start, text, type), type)
+        return int(number.value) if type == types.i64 else number
 
     def _bits_of(self, start: int, text: str, type: Type) -> int:
-        if isinstance(type, FloatType):
+        if isinstance(type, types.FloatType):
             if "." in text:
-                return FloatAttr.nearest(float(text), type).bits
+                return attributes.FloatAttr.nearest(float(text), type).bits
             if not text.startswith("0x"):
                 raise self.error("unexpected decimal integer literal for a floating point value", start)
             if int(text, 16) >> type.width:
                 raise self.error("hexadecimal float constant out of range for type", start)
             return int(text, 16)
-        if "." in text or not isinstance(type, IntegerType | IndexType):
+        if "." in text or not isinstance(type, types.IntegerType | types.IndexType):
             kind = "floating point" if "." in text else "integer"
             raise self.error(f"{kind} value not valid for specified type", start)
-        value, width = int(text, 16 if "x" in text else 10), bit_width(type)
+        value, width = int(text, 16 if "x" in text else 10), types.bit_width(type)
         lowest = 0 if type.text.startswith("u") else -((1 << width) // 2)
         if not lowest <= value < 1 << width:
             raise self.error("integer constant out of range for attribute", start)
         return value % (1 << width)
 
     def _dim(self) -> Dim:
-        return DYNAMIC if self.take("?") else self.integer(what="a 64-bit signed integer or '?'")
+        return types.DYNAMIC if self.take("?") else self.integer(what="a 64-bit signed integer or '?'")
 
     def _strided(self) -> StridedLayout:
         self.expect("<")
@@ -201,7 +176,7 @@ class AttributeParser(TypeParser):
 
     def _dense_array(self) -> DenseArrayAttr:
         def item() -> Dim:
-            return DYNAMIC if self.take(str(DYNAMIC_AS_INT)) else self.integer()
+            return types.DYNAMIC if self.take(str(attributes.DYNAMIC_AS_INT)) else self.integer()
 
         self.expect("<")
         array = DenseArrayAttr(self.type(), tuple(self.separated(item)) if self.take(":") else ())
@@ -234,7 +209,7 @@ class AttributeParser(TypeParser):
         if not self.allow_unregistered and not name.startswith(UPSTREAM_ATTRIBUTES):
             raise self.error(f"irkit does not know '{name}'; --allow-unregistered-dialect keeps it as it is", start)
         text = name + self.opaque_body() if has_body else name
-        return OpaqueType(text) if name[0] == "!" else OpaqueAttr(text, self.type() if self.take(":") else None)
+        return types.OpaqueType(text) if name[0] == "!" else OpaqueAttr(text, self.type() if self.take(":") else None)
 
     def opaque_body(self) -> str:
         """Bracketed text that is kept unread, but for its aliases: their definitions are not printed back."""
@@ -243,7 +218,7 @@ class AttributeParser(TypeParser):
             alias = self.aliases.get(found[0])
             if alias is None:
                 return found[0]
-            text = format_attribute(self._expand(alias))
+            text = attributes.format_attribute(self._expand(alias))
             return text[4:-1] if text.startswith("loc(") and body[0] == "(" else text
 
         body = self.balanced()

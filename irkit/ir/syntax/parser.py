@@ -87,6 +87,9 @@ class Parser(AttributeParser):
             )
         return list(map(self.resolve, names, types))
 
+    def indices(self, names: Sequence[Name]) -> list[Value]:
+        return [self.resolve(name, index) for name in names]
+
     def typed_operands(self) -> list[Value]:
         """`%a, %b : f32, f32`, or nothing."""
         if not self.at("%"):
@@ -99,7 +102,7 @@ class Parser(AttributeParser):
         """`[4, %n]`, as an array with a `?` for each value, and those values."""
         what = "SSA value or integer"
         items = self.bracketed(opener, lambda: self.name() if self.at("%") else self.integer(what=what))
-        values = [self.resolve(item, index) for item in items if isinstance(item, Name)]
+        values = self.indices([item for item in items if isinstance(item, Name)])
         return DenseArrayAttr(i64, tuple(DYNAMIC if isinstance(item, Name) else item for item in items)), values
 
     def new_name(self) -> Name:

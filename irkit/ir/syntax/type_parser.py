@@ -3,31 +3,13 @@
 import re
 from dataclasses import replace
 
+from irkit.ir import types
 from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import BARE_NAME, Attribute, OpaqueAttr, format_attribute
 from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_RANK
 from irkit.ir.syntax.scanner import Scanner
-from irkit.ir.types import (
-    DYNAMIC,
-    BaseMemRefType,
-    Dim,
-    FloatType,
-    FunctionType,
-    IntegerType,
-    MemRefType,
-    OpaqueType,
-    RankedTensorType,
-    Shape,
-    ShapedType,
-    Spelled,
-    StridedLayout,
-    TensorType,
-    Type,
-    UnrankedMemRefType,
-    UnrankedTensorType,
-    index,
-)
+from irkit.ir.types import BaseMemRefType, Dim, FunctionType, Shape, ShapedType, Spelled, Type
 
 WHOLE_TYPE = re.compile(r"\w++(?:<[^<>!#]*+(?:<[^<>!#]*+>[^<>!#]*+)*+>|(?![<$.]))")
 SCALAR = re.compile(r"([su]?)i([0-9]{1,7})|f(16|32|64|80|128)|bf(16)|tf(32)|f([468])E\dM\d[A-Z0-9]*")
@@ -92,13 +74,13 @@ class TypeParser(Scanner):
             self.expect(">")
             return shaped
         if word in ("vector", "complex", "tuple") and self.at("<"):
-            return OpaqueType(word + self.opaque_body())
+            return types.OpaqueType(word + self.opaque_body())
         if word in ("index", "none"):
-            return index if word == "index" else OpaqueType(word)
+            return types.index if word == "index" else types.OpaqueType(word)
         if not (scalar := SCALAR.fullmatch(word)):
             raise self.error(f"expected a type, such as f32 or tensor<2x?xf32>, but found '{word}'", start)
         width = int(scalar[scalar.lastindex or 0])
-        return IntegerType(width, scalar[1]) if scalar[2] else FloatType(word, width)
+        return types.IntegerType(width, scalar[1]) if scalar[2] else types.FloatType(word, width)
 
     def _shape(self) -> Shape | None:
         if self.take("*"):
@@ -108,7 +90,7 @@ class TypeParser(Scanner):
         while self.at(tuple("?0123456789-")):
             if len(shape) == MAX_RANK:
                 raise self.error(f"more than {MAX_RANK} dimensions, irkit's limit")
-            shape.append(DYNAMIC if self.take("?") else self.integer(SIZE, "a size: 0 or more, or '?'"))
+            shape.append(types.DYNAMIC if self.take("?") else self.integer(SIZE, "a size: 0 or more, or '?'"))
             if not self.take("x"):
                 raise self.expected("'x' in dimension list")
         return tuple(shape)
@@ -119,28 +101,30 @@ class TypeParser(Scanner):
         if isinstance(element_type, ShapedType | FunctionType):
             raise self.error("invalid tensor element type", start)
         if not self.take(","):
-            return UnrankedTensorType(element_type) if shape is None else RankedTensorType(shape, element_type)
+            return (
+                types.UnrankedTensorType(element_type) if shape is None else types.RankedTensorType(shape, element_type)
+            )
         if shape is None:
             raise self.error("cannot apply encoding to unranked tensor")
-        return RankedTensorType(shape, element_type, _frozen(self.attribute()))
+        return types.RankedTensorType(shape, element_type, _frozen(self.attribute()))
 
     def _memref(self) -> BaseMemRefType:
         shape, start = self._shape(), self.position
         element_type = self.type()
-        if isinstance(element_type, TensorType | FunctionType):
+        if isinstance(element_type, types.TensorType | FunctionType):
             raise self.error("invalid memref element type", start)
-        type = UnrankedMemRefType(element_type) if shape is None else MemRefType(shape, element_type)
+        type = types.UnrankedMemRefType(element_type) if shape is None else types.MemRefType(shape, element_type)
         while self.take(","):
             start, attribute = self.position, self.attribute()
-            if not isinstance(attribute, StridedLayout | AffineMap):
+            if not isinstance(attribute, types.StridedLayout | AffineMap):
                 if type.memory_space is not None:
                     raise self.error("multiple memory spaces specified in memref type", start)
                 type = replace(type, memory_space=as_memory_space(attribute))
-            elif not isinstance(type, MemRefType):
+            elif not isinstance(type, types.MemRefType):
                 raise self.error("cannot have affine map for unranked memref type", start)
             elif type.memory_space is not None:
                 raise self.error("expected memory space to be last in memref type", start)
-            elif isinstance(attribute, StridedLayout) and len(attribute.strides) != type.rank:
+            elif isinstance(attribute, types.StridedLayout) and len(attribute.strides) != type.rank:
                 raise self.error("expected the number of strides to match the rank", start)
             elif isinstance(attribute, AffineMap) and attribute.dims != type.rank:
                 raise self.error(
