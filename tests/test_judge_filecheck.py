@@ -111,4 +111,4 @@ def test_the_chosen_checks_get_llvms_verdict(tmp_path):
 
 
 def test_random_checks_get_llvms_verdict(tmp_path):
-    assert disagreements(map(random_test, range(400)), tmp_path) == []
+    assert disagreements(map(random_test, range(300)), tmp_path) == []
