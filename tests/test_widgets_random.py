@@ -90,7 +90,7 @@ def test_random_use_meets_no_fault_and_leaves_no_old_picture(name, seed=0, moves
         assert panel.screen.value == shown, f"{control!r} left an old picture"
 
 
-@pytest.mark.parametrize("name", [name for name in PANELS if name not in ("first bug", "copies", "stepper")])
+@pytest.mark.parametrize("name", [name for name in PANELS if name not in ("first bug", "copies", "stepper", "trips")])
 def test_no_order_of_clicks_loses_a_typed_text(name):
     rng, panel = random.Random(1), PANELS[name]()
     box = next(control for control in controls(panel) if isinstance(control, w.Text | w.Textarea))

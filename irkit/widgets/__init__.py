@@ -17,6 +17,7 @@ MODULES = {
     "ReshapeLab": "reshape_lab",
     "Stepper": "stepper",
     "StrideLab": "stride_lab",
+    "Trips": "trips",
     "TypeSets": "type_sets",
     "hints": "questions",
     "judge": "judging",
