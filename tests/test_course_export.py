@@ -179,7 +179,7 @@ def test_the_real_course_has_no_dead_link(course):
 UNREADABLE = """() => [...document.querySelectorAll("main *")].filter(node => {
     const hasText = [...node.childNodes].some(child => child.nodeType === Node.TEXT_NODE && child.data.trim());
     if (!node.checkVisibility() || !(hasText || node.naturalWidth)) return false;
-    const scale = node.getScreenCTM?.().a ?? 1;
+    const {a, b} = node.getScreenCTM?.() ?? {a: 1, b: 0}, scale = Math.hypot(a, b);
     if (hasText && parseFloat(getComputedStyle(node).fontSize) * scale < 10.9) return true;
     if (node.naturalWidth && node.width < 0.45 * node.naturalWidth) return true;
     for (let box = node; box.tagName !== "MAIN"; box = box.parentElement) {
