@@ -63,6 +63,8 @@ CHOSEN = [
     "COM: CHECK: nowhere\nCHECK: module",
     "NOCHECK: nowhere\nMY-CHECK: nowhere\nsee CHECK: module",
     "CHECK:",
+    "CHECK-LABEL: %[[#N:]] = tensor",
+    "CHECK-LABEL: [[A:@two]]",
     "CHECK: {{m{1}}}odule",
     "CHECK: {{.*?}}",
 ]

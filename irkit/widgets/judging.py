@@ -76,8 +76,8 @@ def judge(exercise: Exercise, answer: Callable[..., Any] | None, explorer: Explo
         return banner("info", "Nothing to judge yet.", "Pass your function in place of `None`.")
     with capture_output(stdout=False, stderr=False):  # A `display(...)` would show once for each of many cases.
         verdict = exercise.judge(answer)
-    if explorer and verdict.rules:
-        explorer.offer(verdict)
-        if verdict.failure and verdict.failure.program:
-            return Judgement(verdict, explorer)
-    return show_judgement(verdict)
+        if explorer and verdict.rules:
+            explorer.offer(verdict)
+            if verdict.failure and verdict.failure.program:
+                return Judgement(verdict, explorer)
+        return show_judgement(verdict)

@@ -16,9 +16,7 @@ MAX_SECONDS = 5  # For a few steps that each take long.
 MAX_BYTES = 64 * 2**20
 MAX_PRINTED = 100_000  # Characters.
 
-LIBRARIES = {"irkit", "numpy", "IPython", "ipykernel", "pyodide", "pyodide_kernel", *sys.stdlib_module_names} - {
-    "__main__"
-}
+LIBRARIES = {"irkit", "pyodide", *sys.stdlib_module_names} - {"__main__"}  # And all that is installed.
 Place = tuple[str, int]
 
 
@@ -120,7 +118,8 @@ class Watch:
     def _is_the_learners(self, frame: FrameType) -> bool:
         assert self.first
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        in_library = package in LIBRARIES or package.startswith("namedtuple_")
+        is_installed = "site-packages" in frame.f_code.co_filename
+        in_library = is_installed or package in LIBRARIES or package.startswith("namedtuple_")
         return frame.f_globals is self.first.f_globals or not in_library
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:

@@ -96,7 +96,8 @@ class Pattern:
 
     @property
     def has_variables(self) -> bool:
-        return any(piece.uses or piece.sum or piece.defines for piece in self.pieces)
+        """As LLVM counts them, which leaves out the definition of a number."""
+        return any(piece.uses or piece.sum or re.match(NAME, piece.defines) for piece in self.pieces)
 
     def search(self, text: str, variables: Variables) -> tuple[int, int] | None:
         """The leftmost match, as long as it can be. What it defines goes into `variables`."""
