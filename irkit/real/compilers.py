@@ -21,6 +21,7 @@ HOW_TO_GET_ONE = (
     "conda-forge's `mlir`."
 )
 TIMEOUT_S = 10.0
+FIRST_RUN_S = 15.0  # That one loads the compiler from the disk.
 LOG = "--log-actions-to=-"
 GENERIC = "--mlir-print-op-generic"  # The one syntax that all versions share, unknown ops included.
 WITH_LOCATIONS = ["--mlir-print-debuginfo", "--mlir-print-local-scope"]
@@ -90,7 +91,7 @@ class Compiler:
 
     def check(self, flags: Sequence[str], stepping: bool = False) -> None:
         """Raise unless it takes these flags, and can be stepped if that is needed."""
-        patient = replace(self, timeout=max(self.timeout, TIMEOUT_S))  # The first run loads it from the disk.
+        patient = replace(self, timeout=max(self.timeout, FIRST_RUN_S))
         state = patient.compile_once(EMPTY_MODULE, [*flags, LOG] if stepping else flags)
         if stepping and "Unknown command line argument" in state.said and LOG in state.said:
             raise CompilerError(
@@ -120,6 +121,11 @@ class Compiler:
                 place = PLACE.search(where)
                 return State("", Trouble.REFUSED, quote(message), place[0] if place else "")
         return State("", Trouble.REFUSED, quote(run.stderr))
+
+
+def reading_flags(flags: Sequence[str]) -> list[str]:
+    """Those that say which ops exist, and run no pass."""
+    return [flag for flag in flags if re.match(r"--?(allow-unregistered-dialect|load-\w+-plugin=|irdl-file=)", flag)]
 
 
 def quote(text: str) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from irkit.real.states import State, Trouble
-from irkit.real.timeline import ANY_DIALECT, Timeline
+from irkit.real.timeline import Timeline
 
 OP_LINE = re.compile(r'( *)(?:%[^="]* = )?"(?=[\w.]+"\()')
 MASK = "masked_"
@@ -42,7 +42,7 @@ def isolate_fold(timeline: Timeline, before: State, is_broken: Callable[[State],
         state = timeline.fold(State(_masked(lines, first=last + 1)), "--verify-each=false")
         if state.text:  # Now the verifier can have its say.
             text = state.text.replace(f'"{MASK}', '"')
-            said = timeline.compile(text, [ANY_DIALECT])
+            said = timeline.compile(text, timeline.reading)
             state = replace(said, text=text, trouble=Trouble.INVALID) if said.trouble else said
         states[last] = state
         return is_broken(state)

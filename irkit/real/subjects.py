@@ -12,7 +12,7 @@ from irkit.ir import Diagnostic, ModuleOp, ParseError, Rules, Source, parse, par
 from irkit.judge.compare import Report, check_passes
 from irkit.passes import run_passes
 from irkit.real.blame import blame, without_pattern
-from irkit.real.compilers import GENERIC, Compiler, quote
+from irkit.real.compilers import GENERIC, Compiler, quote, reading_flags
 from irkit.real.culprits import Culprit, Verdict, spell
 from irkit.real.states import State, Trouble, judge
 from irkit.real.steps import blame_own
@@ -104,19 +104,15 @@ class Command:
     def command(self, file: str) -> str:
         return self.compiler.command(file, self.flags)
 
-    @property
-    def _reading_flags(self) -> list[str]:
-        return [flag for flag in self.flags if flag.lstrip("-").startswith("allow-unregistered-dialect")]
-
     def read(self, source: Source) -> ModuleOp:
-        state = self.compiler.read(source, self._reading_flags)
+        state = self.compiler.read(source, reading_flags(self.flags))
         try:
             return parse_unverified(source, allow_unregistered=True)
         except ParseError:  # It has an op in a syntax that only the compiler knows.
             return state.read(source)
 
     def accepts(self, programs: Sequence[Program]) -> list[bool]:
-        return [not state.trouble for state in self._batch([text for _, text in programs], self._reading_flags)]
+        return [not state.trouble for state in self._batch([text for _, text in programs], reading_flags(self.flags))]
 
     def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
         for program, state in zip(programs, self._compile(programs), strict=True):

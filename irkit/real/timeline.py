@@ -12,7 +12,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from irkit.ir import Source
-from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, WITH_LOCATIONS, Compiler, CompilerError
+from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, WITH_LOCATIONS, Compiler, CompilerError, reading_flags
 from irkit.real.identity import essence
 from irkit.real.log import Stop, read_log
 from irkit.real.processes import MAX_OUTPUT_BYTES
@@ -20,8 +20,7 @@ from irkit.real.states import State, Trouble
 
 Progress = Callable[[float, str], None]
 STEPPING = ["--mlir-disable-threading", *WITH_LOCATIONS]
-ANY_DIALECT = "--allow-unregistered-dialect"
-FOLDS_ONLY = ["--canonicalize", "--mlir-debug-counter=apply-pattern-count=0", ANY_DIALECT]
+FOLDS_ONLY = ["--canonicalize", "--mlir-debug-counter=apply-pattern-count=0"]
 ENDLESS_LOG_BYTES = 1 << 20  # Of a run that does not end: enough for many laps.
 MAX_REPLAYS = 6
 
@@ -51,6 +50,7 @@ def alike(one: State, other: State) -> bool:
 class Timeline:
     def __init__(self, compiler: Compiler, source: Source, flags: Sequence[str]) -> None:
         self.compiler, self.source, self.flags = compiler, source, list(flags)
+        self.reading = list(dict.fromkeys([*reading_flags(flags), "--allow-unregistered-dialect"]))
         self.progress: Progress = lambda done, text: None
         self.runs = 2  # To check the flags, and to read the program.
         self.text = source.text.removeprefix("\ufeff")
@@ -141,7 +141,7 @@ class Timeline:
         return [change._replace(kind=Kind.PATTERN, after=between), Change(Kind.FOLD, stop.pass_name, "", "", after)]
 
     def fold(self, state: State, *flags: str) -> State:
-        return self.compile(state.text, [*FOLDS_ONLY, *flags])
+        return self.compile(state.text, [*self.reading, *FOLDS_ONLY, *flags])
 
     def _replay(self, before: State, pattern: str, after: State) -> State | None:
         """The program between a pattern and the folds that follow it.
@@ -154,7 +154,7 @@ class Timeline:
         skipped = 0
         for _ in range(MAX_REPLAYS):
             counter = f"--mlir-debug-counter=apply-pattern-skip={skipped}"
-            flags = [f"--canonicalize={once}{only}", counter, ANY_DIALECT]
+            flags = [*self.reading, f"--canonicalize={once}{only}", counter]
             between = self.compile(before.text, flags)
             if between.trouble is Trouble.REFUSED or alike(between, before):
                 return None
