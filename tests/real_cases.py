@@ -49,14 +49,14 @@ STRIDED_PAD = """func.func @h(%t: tensor<2xi32>, %v: i32, %out: tensor<6xi32>) -
 }
 """
 # A right pattern removes the branch. Then the fold of expand_shape is wrong, among others that are right.
-FOLD_AFTER_PATTERN = """func.func @k(%t: tensor<?x0xi32>, %other: tensor<?xi32>, %n: index) -> (tensor<?x0xi32>, index) {
-  %yes = arith.constant true
+FOLD_AFTER_PATTERN = """\
+func.func @k(%t: tensor<?x0xi32>, %either: i1, %n: index) -> (tensor<?x0xi32>, index) {
   %zero = arith.constant 0 : index
   %flat = tensor.collapse_shape %t [[0, 1]] : tensor<?x0xi32> into tensor<?xi32>
-  %chosen:2 = scf.if %yes -> (tensor<?xi32>, index) {
+  %chosen:2 = scf.if %either -> (tensor<?xi32>, index) {
     scf.yield %flat, %zero : tensor<?xi32>, index
   } else {
-    scf.yield %other, %n : tensor<?xi32>, index
+    scf.yield %flat, %zero : tensor<?xi32>, index
   }
   %same = arith.addi %n, %chosen#1 : index
   %rows = tensor.expand_shape %chosen#0 [[0, 1]] output_shape [%n, 0] : tensor<?xi32> into tensor<?x0xi32>

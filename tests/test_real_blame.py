@@ -19,7 +19,11 @@ from irkit.real.compilers import choose_compiler
 from irkit.real.trace import RealTrace
 
 # irkit knows neither the syntax nor the meaning of this op.
-VECTOR = "func.func @v(%x: f32) -> vector<2xf32> {\n%v = vector.broadcast %x : f32 to vector<2xf32>\nreturn %v : vector<2xf32>\n}\n"
+VECTOR = """func.func @v(%x: f32) -> vector<2xf32> {
+  %v = vector.broadcast %x : f32 to vector<2xf32>
+  return %v : vector<2xf32>
+}
+"""
 
 
 @pytest.fixture
@@ -42,7 +46,7 @@ def test_a_wrong_result_is_blamed_and_the_command_confirms_it(run, compiler, fla
     status, said = run(program, compiler, *flags)
     assert status == 1 and "Pass: Canonicalizer" in said and "Law 3" in said
     assert "Pattern: (anonymous namespace)::FoldInsertPadIntoFill, on %spread (tensor.insert_slice) at line 14" in said
-    before, after = said.split("Before:\n")[1].split("The change:")[0].split("After:\n")
+    before, after = said.split("Before:\n")[1].split("Law 3")[0].split("After:\n")
     assert check_pair(parse(program), parse(before)).passed and check_pair(parse(before), parse(after)).failure
     assert "With that pattern disabled, no law is broken" in said
     _, *words = shlex.split(said.splitlines()[-1])
@@ -59,7 +63,7 @@ def test_invalid_ir_is_blamed_in_a_program_that_irkit_cannot_run(run, compiler):
 @each_compiler
 def test_a_fold_is_called_a_fold_and_its_op_is_named(run, compiler):
     status, said = run(FOLD_AFTER_PATTERN, compiler, "--canonicalize")
-    assert status == 1 and "Pattern: a fold, on %rows (tensor.expand_shape) at line 11" in said
+    assert status == 1 and "Pattern: a fold, on %rows (tensor.expand_shape) at line 10" in said
     assert "anonymous" not in said and "A fold cannot be disabled" in said
 
 
@@ -120,11 +124,19 @@ def test_a_fold_of_irkits_own_is_called_a_fold(run):
 
 def test_a_pattern_is_disabled_wherever_the_canonicalizer_runs():
     flags = ["-canonicalize", "--canonicalize=top-down=0", "--pass-pipeline=any(canonicalize, x-canonicalize)"]
-    assert without_pattern(flags, "P<a, b>") == [
-        "-canonicalize=disable-patterns={P<a, b>}",
-        "--canonicalize=disable-patterns={P<a, b>} top-down=0",
-        "--pass-pipeline=any(canonicalize{disable-patterns={P<a, b>}}, x-canonicalize)",
+    assert without_pattern(flags, "P<a>") == [
+        "-canonicalize=disable-patterns={P<a>}",
+        "--canonicalize=disable-patterns={P<a>} top-down=0",
+        "--pass-pipeline=any(canonicalize{disable-patterns={P<a>}}, x-canonicalize)",
     ]
+
+
+@each_compiler
+def test_several_patterns_can_be_disabled_even_with_commas_in_their_names(compiler):
+    flags, program = ["--canonicalize"], SLICE + CONVERTING
+    for step in RealTrace(program, flags, compiler):
+        flags = without_pattern(flags, step.attempt.rule) if step.attempt.rule else flags
+    assert "," in flags[0] and not RealTrace(program, flags, compiler).changed
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """What `irkit blame`, `reduce` and `hunt` share: choosing the compiler, showing progress, and being stopped."""
 
 import argparse
-import math
 import shutil
 import signal
 import sys
@@ -17,21 +16,17 @@ from irkit.real.subjects import Command, Irkit, Subject
 A_DAY_S = 24 * 60 * 60
 
 
-def seconds(text: str) -> float:
-    if not 0 < (number := float(text)) < math.inf:
-        raise argparse.ArgumentTypeError("must be more than 0")
-    return number
-
-
 def add_compiler_options(parser: argparse.ArgumentParser, default: str, timeout: float) -> None:
     parser.add_argument("--opt", metavar="COMMAND", help=f"the compiler (default: {default})")
     limit = f"seconds after which a run counts as a hang (default: {timeout:g})"
-    parser.add_argument("--timeout", metavar="N", type=seconds, default=timeout, help=limit)
+    parser.add_argument("--timeout", metavar="N", type=float, default=timeout, help=limit)
     parser.set_defaults(rest=[])
 
 
 def choose_subject(command: str | None, flags: Sequence[str], timeout: float) -> Subject:
     """`irkit-opt` runs in this process. Only it has `--bug`, so that flag alone chooses it."""
+    if not timeout > 0:
+        raise Diagnostic("--timeout must be more than 0")
     if command is None and any(flag.lstrip("-").partition("=")[0] == "bug" for flag in flags):
         command = "irkit-opt"
     name, *words = split_command(command or "") or [""]

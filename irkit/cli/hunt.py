@@ -8,7 +8,7 @@ from itertools import count, takewhile
 from pathlib import Path
 from time import time
 
-from irkit.cli.compiler_options import add_compiler_options, choose_subject, seconds, stoppable
+from irkit.cli.compiler_options import add_compiler_options, choose_subject, stoppable
 from irkit.cli.files import read_source
 from irkit.cli.opt import pieces
 from irkit.ir import Diagnostic, verifies
@@ -28,7 +28,7 @@ MAX_JOBS = 60
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "irkit hunt [--opt COMMAND] [OPTIONS] -- PASS_FLAGS\n       irkit hunt --out DIR --recheck COMMAND"
     add_compiler_options(parser, "irkit-opt", TIMEOUT_S)
-    parser.add_argument("--seconds", metavar="N", type=seconds, default=20, help="how long to search (default: 20)")
+    parser.add_argument("--seconds", metavar="N", type=float, default=20, help="how long to search (default: 20)")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="which programs to try (default: 0)")
     parser.add_argument("--jobs", metavar="N", type=int, default=1, help="how many processes search (default: 1)")
     parser.add_argument("--mutate", metavar="DIR", type=Path, help="try variants of the .mlir files in DIR")
@@ -118,6 +118,8 @@ def recheck(found: list[Find], command: str, timeout: float) -> bool:
 
 
 def run(args: argparse.Namespace) -> int:
+    if not args.seconds > 0:
+        raise Diagnostic("--seconds must be more than 0")
     if not 1 <= args.jobs <= MAX_JOBS:
         raise Diagnostic(f"--jobs must be from 1 to {MAX_JOBS}")
     saved = [finds.load(path.parent) for path in sorted(args.out.glob("*/find.json"))] if args.out else []

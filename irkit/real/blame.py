@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from irkit.ir import Source
+from irkit.ir import Source, commas
 from irkit.judge.compare import Report
 from irkit.judge.laws import Failure, Law
 from irkit.passes.trace import label
 from irkit.real.compilers import Compiler, choose_compiler
 from irkit.real.culprits import INPUTS, Culprit, Verdict, spell
 from irkit.real.folds import isolate_fold
-from irkit.real.log import Stop
+from irkit.real.log import Stop, as_option, short_name
 from irkit.real.states import State, judge
 from irkit.real.timeline import Change, Kind, Progress, Timeline
 from irkit.real.trace import first_program, make_step, read_flags
@@ -47,7 +47,7 @@ def blame(
 
 def without_pattern(flags: Sequence[str], pattern: str) -> list[str]:
     """The flags, with the pattern disabled wherever they name the canonicalizer."""
-    option = f"disable-patterns={{{pattern}}}"
+    option = f"disable-patterns={as_option(pattern)}"
 
     def disable(flag: str) -> str:
         name, _, options = flag.partition("=")
@@ -103,7 +103,8 @@ class _Inquiry:
             return None
         ends = (suspect for suspect in suspects if not self._run(self._without(*suspect[::2])).is_unfinished)
         change, before, stop = next(ends, suspects[0])
-        failure = Failure(Law.FINISHES, f"{timeline.end.said} This pattern kept firing.")
+        names = commas(dict.fromkeys(short_name(suspect.pattern) for suspect, _, _ in suspects))
+        failure = Failure(Law.FINISHES, f"{timeline.end.said} These patterns kept firing: {names}.")
         return self._accuse(change, before, stop, failure)
 
     def _run(self, flags: Sequence[str]) -> State:
@@ -113,7 +114,9 @@ class _Inquiry:
         """Only the canonicalizer can disable a pattern. Any pass can be stopped short of one."""
         flags = self.timeline.flags
         if change.pattern and stop.is_canonicalizer and (disabled := without_pattern(flags, change.pattern)) != flags:
-            return disabled
+            is_heeded = "," not in change.pattern or self._run(disabled) != self._run(flags)
+            if is_heeded:
+                return disabled
         return [*flags, "--mlir-disable-threading", stop.flag]
 
     def _accuse(self, change: Change, before: State, stop: Stop, failure: Failure | None = None) -> Culprit:

@@ -75,6 +75,11 @@ def _printable(name: str) -> str:
     return name[:MAX_NAME] if name.isprintable() else ascii(name[:MAX_NAME])
 
 
+def as_option(pattern: str) -> str:
+    """The name as the value of a list option. From MLIR 20 on, a second pair of braces protects its commas."""
+    return f"{{{{{pattern}}}}}" if "," in pattern else f"{{{pattern}}}"
+
+
 def short_name(pattern: str) -> str:
     """Without namespaces: `(anonymous namespace)::Fold<mlir::tensor::CastOp>` is `Fold<CastOp>`."""
     return re.sub(r"(?:\(anonymous namespace\)|\{anonymous\}|\b\w+)::", "", pattern) or "a pattern with no name"

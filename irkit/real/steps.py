@@ -71,7 +71,9 @@ def _own_culprit(trace: Trace, failure: Failure) -> Culprit:
     number = first_broken(trace)
     if number is None and (isinstance(trace.error, RuleCrash) or not trace.fired):
         return _crashed(trace, trace.error or Diagnostic(""), failure)
-    step = trace[-1 if number is None else number]
+    # A run that goes round in circles has no broken step. Its trace ends after one lap, which some pattern starts.
+    patterns = (step for step in trace if step.attempt.kind == Kind.PATTERN and step.created)
+    step = next(patterns, trace[-1]) if number is None else trace[number]
     attempt = step.attempt
     op = next((op for op in step.before.walk() if op.id == attempt.op_id), step.before)
     failure = failure if number is None else _failure_after(trace, number) or failure

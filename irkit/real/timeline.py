@@ -14,7 +14,7 @@ from typing import NamedTuple
 from irkit.ir import Source
 from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, WITH_LOCATIONS, Compiler, CompilerError, reading_flags
 from irkit.real.identity import essence
-from irkit.real.log import Stop, read_log
+from irkit.real.log import Stop, as_option, read_log
 from irkit.real.processes import MAX_OUTPUT_BYTES
 from irkit.real.states import State, Trouble
 
@@ -150,14 +150,17 @@ class Timeline:
         there to `after`; if not, the pattern also fits an earlier op, whose tries are then skipped.
         """
         once = "max-num-rewrites=1 max-iterations=1 region-simplify=disabled"
-        only = f" enable-patterns={{{pattern}}}" if pattern else ""
+        only = f" enable-patterns={as_option(pattern)}" if pattern else ""
         skipped = 0
         for _ in range(MAX_REPLAYS):
             counter = f"--mlir-debug-counter=apply-pattern-skip={skipped}"
             flags = [*self.reading, f"--canonicalize={once}{only}", counter]
             between = self.compile(before.text, flags)
             if between.trouble is Trouble.REFUSED or alike(between, before):
-                return None
+                if not only:
+                    return None
+                only, skipped = "", 0  # This build cannot be given that name.
+                continue
             if alike(between, after) or (between.text and self._folds_lead(between, after)):
                 return between
             self.runs += 1
