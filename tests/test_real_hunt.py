@@ -85,7 +85,7 @@ def test_mutants_verify_and_differ():
 def run_lit(folder, compiler):
     """The status of the test's RUN line."""
     test = folder / "test.mlir"
-    opt, check = (shlex.split(part) for part in re.match(r"// RUN: (.*)", test.read_text())[1].split(" | "))
+    opt = shlex.split(re.match(r"// RUN: (.*) \| FileCheck %s", test.read_text())[1])
     compiled = subprocess.run([*compiler, test, *opt[2:]], capture_output=True)
     return (
         compiled.returncode
