@@ -51,36 +51,58 @@ def test_the_verifiers_messages_are_mlirs():
 
 
 def test_generated_programs_print_alike_and_each_reads_the_others_generic_form():
-    modules = [generate(seed) for seed in range(300)]
+    modules = [generate(seed) for seed in range(100)]
     texts = [print_ir(module) for module in modules]
     theirs = mlir(texts)
     assert mlir([print_ir(module, generic=True) for module in modules]) == theirs
-    # MLIR 22 lacks a few fixes, such as the exemption for strides of size-1 dimensions.
+    refused = {seed for seed, output in enumerate(theirs) if not output}
+    assert refused == set().union(*(UNIT_STRIDE | HALF_TO_HALF).values())
     accepted = [text for text, output in zip(texts, theirs, strict=True) if output]
-    assert len(accepted) > 0.8 * len(texts) and accepted == list(filter(None, theirs))
+    assert accepted == list(filter(None, theirs))
     assert [print_ir(parse(text)) for text in mlir(accepted, "--mlir-print-op-generic")] == accepted
 
 
-@pytest.mark.parametrize(
-    ("flags", "share"),
-    [
-        (["--eliminate-empty-tensors"], 0.97),
-        (["--empty-tensor-to-alloc-tensor"], 0.85),
-        ([f"{BUFFERIZE} test-analysis-only"], 0.8),
-    ],
-    ids=str,
-)
-def test_passes_mostly_agree_on_generated_programs(flags, share):
-    """Not always: irkit follows LLVM main where it has moved on from 22, and has fewer folds."""
-    modules = [generate(seed, kinds=[TensorType]) for seed in range(200)]
-    pairs = zip(modules, mlir(list(map(print_ir, modules)), *flags), strict=True)
-    agree = []
-    for module, output in filter(lambda pair: pair[1], pairs):
+# The seeds below 100 on which the two differ, by cause. `docs/mlir.md` explains each.
+UNIT_STRIDE = {"22 refuses a cast that changes the stride of a size 1": {31, 32, 47, 83}}
+HALF_TO_HALF = {"22 cannot convert between f16 and bf16": {41}}
+NOT_IN_PLACE = {
+    "the analysis of 22 gives up, since an operand that must be in place cannot be": {3, 17, 21, 36, 59, 72, 79, 98}
+}
+DIFFERENCES = {
+    "--canonicalize": UNIT_STRIDE | HALF_TO_HALF | {"a slice keeps its encoding": {40}},
+    "--eliminate-empty-tensors": HALF_TO_HALF | NOT_IN_PLACE,
+    "--empty-tensor-to-alloc-tensor": HALF_TO_HALF | {"22 finds the empty dead before it lowers it": {51, 69}},
+    f"{BUFFERIZE} test-analysis-only": {
+        **HALF_TO_HALF,
+        **NOT_IN_PLACE,
+        "22 finds no unranked argument equivalent to a result": {13, 14, 18, 30, 40, 57, 63, 73, 84, 85},
+    },
+    BUFFERIZE: {
+        **HALF_TO_HALF,
+        **NOT_IN_PLACE,
+        "22 strips a cast from unranked to ranked before a return": {1, 8, 13, 18, 24, 40, 57, 73, 78, 85, 87},
+        "a copy keeps contents that an insertion of a constant size overwrites": {47},
+    },
+}
+
+
+@pytest.mark.parametrize("flag", DIFFERENCES)
+def test_a_pass_differs_on_generated_programs_only_where_it_is_known_to(flag):
+    modules = [
+        generate(seed) if flag == "--canonicalize" else generate(seed, kinds=[TensorType]) for seed in range(100)
+    ]
+    ours = []
+    for module in modules:
         try:
-            agree.append(dataflow(run_passes(module, flags)) == dataflow(parse(output)))
+            ours.append(print_ir(run_passes(module, [flag])))
         except PassError:
-            agree.append(False)
-    assert len(agree) > 150 and sum(agree) >= share * len(agree)
+            ours.append("")
+    if flag in ("--canonicalize", "--empty-tensor-to-alloc-tensor"):
+        ours = mlir(ours, flag)  # MLIR has more folds. From where irkit stops, it must reach the same program.
+    theirs = mlir(list(map(print_ir, modules)), flag)
+    meanings = [[text and dataflow(parse(text)) for text in texts] for texts in (ours, theirs)]
+    differ = {seed for seed, (a, b) in enumerate(zip(*meanings, strict=True)) if a != b or not b}
+    assert differ == set().union(*DIFFERENCES[flag].values())
 
 
 @pytest.mark.parametrize("generic", [False, True])

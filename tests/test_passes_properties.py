@@ -10,7 +10,7 @@ from irkit.passes import PassError
 
 @pytest.fixture(scope="module")
 def programs():
-    return [generate(seed) for seed in range(250)]
+    return [generate(seed, wide=seed % 2 == 1) for seed in range(250)]
 
 
 @pytest.mark.parametrize("generic", [False, True])
@@ -21,19 +21,20 @@ def test_print_then_parse_is_the_identity(programs, generic):
 
 @pytest.mark.parametrize("flags", PIPELINES, ids=str)
 def test_a_pass_keeps_ir_valid_and_leaves_its_input_alone(programs, flags):
-    refused = 0
-    for module in programs:
+    refused = set()
+    for seed, module in enumerate(programs):
         before = print_ir(module)
         try:
             result = run_passes(module, flags)
         except PassError:
-            refused += 1
+            refused.add(seed)
         else:
             assert print_ir(parse(print_ir(result))) == print_ir(result)
             assert_use_lists_are_true(result)
         assert print_ir(module) == before
         assert_use_lists_are_true(module)
-    assert refused <= (len(programs) // 5 if "bufferize" in flags[0] else 0)
+    narrow = [seed for seed in refused if seed % 2 == 0]  # Bufferization declines most of the wide ones by name.
+    assert len(narrow) <= len(programs) // 10 if "bufferize" in flags[0] else not refused
 
 
 def assert_use_lists_are_true(module):

@@ -239,3 +239,57 @@ func.func @f(%m: memref<5xf32>, %i: index) -> memref<7xf32, strided<[1]>> {
   return %s : memref<7xf32, strided<[1]>>
 }
 // stays as it is
+// -----
+// A buffer in another memory space is copied at the function's boundary.
+// flags: --one-shot-bufferize=bufferize-function-boundaries
+// MLIR 22 differs.
+func.func @f(%x: f32, %i: index) -> tensor<3xf32> {
+  %0 = bufferization.alloc_tensor() {memory_space = 2 : i64} : tensor<3xf32>
+  %1 = tensor.insert %x into %0[%i] : tensor<3xf32>
+  return %1 : tensor<3xf32>
+}
+// becomes
+func.func @f(%x: f32, %i: index) -> memref<3xf32> {
+  %far = memref.alloc() {alignment = 64 : i64} : memref<3xf32, 2>
+  memref.store %x, %far[%i] : memref<3xf32, 2>
+  %near = memref.alloc() {alignment = 64 : i64} : memref<3xf32>
+  memref.copy %far, %near : memref<3xf32, 2> to memref<3xf32>
+  %cast = memref.cast %near : memref<3xf32> to memref<3xf32, strided<[?], offset: ?>>
+  return %near : memref<3xf32>
+}
+// -----
+// A callee's buffer may know less than its tensor did, and still be inserted with a dimension dropped.
+// flags: --one-shot-bufferize="bufferize-function-boundaries"
+func.func private @three(%t: tensor<?xi8>) -> tensor<3xi8> {
+  %0 = tensor.cast %t : tensor<?xi8> to tensor<3xi8>
+  return %0 : tensor<3xi8>
+}
+func.func @f(%t: tensor<?xi8>, %d: tensor<2x3xi8>) -> tensor<2x3xi8> {
+  %0 = call @three(%t) : (tensor<?xi8>) -> tensor<3xi8>
+  %1 = tensor.insert_slice %0 into %d[1, 0] [1, 3] [1, 1] : tensor<3xi8> into tensor<2x3xi8>
+  return %1 : tensor<2x3xi8>
+}
+// becomes
+func.func private @three(%t: memref<?xi8, strided<[?], offset: ?>>) -> memref<?xi8, strided<[?], offset: ?>> {
+  %0 = memref.cast %t : memref<?xi8, strided<[?], offset: ?>> to memref<3xi8, strided<[?], offset: ?>>
+  return %t : memref<?xi8, strided<[?], offset: ?>>
+}
+func.func @f(%t: memref<?xi8, strided<[?], offset: ?>>, %d: memref<2x3xi8, strided<[?, ?], offset: ?>>) -> memref<2x3xi8, strided<[?, ?], offset: ?>> {
+  %0 = call @three(%t) : (memref<?xi8, strided<[?], offset: ?>>) -> memref<?xi8, strided<[?], offset: ?>>
+  %row = memref.subview %d[1, 0] [1, 3] [1, 1] : memref<2x3xi8, strided<[?, ?], offset: ?>> to memref<3xi8, strided<[?], offset: ?>>
+  memref.copy %0, %row : memref<?xi8, strided<[?], offset: ?>> to memref<3xi8, strided<[?], offset: ?>>
+  return %d : memref<2x3xi8, strided<[?, ?], offset: ?>>
+}
+// -----
+// A transpose in place would overwrite what it has yet to read.
+// flags: --one-shot-bufferize="bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+func.func @f(%t: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %0 = linalg.transpose ins(%t : tensor<2x2xf32>) outs(%t : tensor<2x2xf32>) permutation = [1, 0]
+  return %0 : tensor<2x2xf32>
+}
+// becomes
+func.func @f(%t: memref<2x2xf32>) -> memref<2x2xf32> {
+  %new = memref.alloc() {alignment = 64 : i64} : memref<2x2xf32>
+  linalg.transpose ins(%t : memref<2x2xf32>) outs(%new : memref<2x2xf32>) permutation = [1, 0]
+  return %new : memref<2x2xf32>
+}

@@ -623,3 +623,103 @@ func.func @f(%m: memref<5x7xf32>) -> memref<?x?xf32, strided<[1, ?]>> {
   return %b : memref<?x?xf32, strided<[1, ?]>>
 }
 // stays as it is
+// -----
+// infer_static_shape_of_operands fires: a generic op takes a source that knows more, and passes the size on to both of its results.
+// flags: --canonicalize
+func.func @f(%x: tensor<3xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %0 = tensor.cast %x : tensor<3xf32> to tensor<?xf32>
+  %1:2 = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>, affine_map<(d0) -> (d0)>, affine_map<(d0) -> (d0)>], iterator_types = ["parallel"]} ins(%0 : tensor<?xf32>) outs(%a, %b : tensor<?xf32>, tensor<?xf32>) {
+  ^bb0(%in: f32, %p: f32, %q: f32):
+    %two = arith.constant 2.0 : f32
+    %2 = arith.mulf %in, %two : f32
+    %3 = arith.addf %in, %q : f32
+    linalg.yield %2, %3 : f32, f32
+  } -> (tensor<?xf32>, tensor<?xf32>)
+  return %1#0, %1#1 : tensor<?xf32>, tensor<?xf32>
+}
+// becomes
+func.func @f(%x: tensor<3xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %two = arith.constant 2.0 : f32
+  %a3 = tensor.cast %a : tensor<?xf32> to tensor<3xf32>
+  %b3 = tensor.cast %b : tensor<?xf32> to tensor<3xf32>
+  %1:2 = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>, affine_map<(d0) -> (d0)>, affine_map<(d0) -> (d0)>], iterator_types = ["parallel"]} ins(%x : tensor<3xf32>) outs(%a3, %b3 : tensor<3xf32>, tensor<3xf32>) {
+  ^bb0(%in: f32, %p: f32, %q: f32):
+    %2 = arith.mulf %in, %two : f32
+    %3 = arith.addf %in, %q : f32
+    linalg.yield %2, %3 : f32, f32
+  } -> (tensor<3xf32>, tensor<3xf32>)
+  %4 = tensor.cast %1#0 : tensor<3xf32> to tensor<?xf32>
+  %5 = tensor.cast %1#1 : tensor<3xf32> to tensor<?xf32>
+  return %4, %5 : tensor<?xf32>, tensor<?xf32>
+}
+// -----
+// infer_static_shape_of_operands declines: a convolution's input is not as long as any loop.
+// flags: --canonicalize
+func.func @f(%x: tensor<?xf32>, %k: tensor<2xf32>, %o: tensor<3xf32>) -> tensor<3xf32> {
+  %0 = linalg.conv_1d ins(%x, %k : tensor<?xf32>, tensor<2xf32>) outs(%o : tensor<3xf32>) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
+// stays as it is
+// -----
+// fold_tensor_cast_consumer declines: a cast in a branch asserts only if the branch runs, so it stays there.
+// flags: --canonicalize
+func.func @f(%c: i1, %x: tensor<?xf32>, %o: tensor<?xf32>, %other: tensor<4xf32>) -> (tensor<?xf32>, tensor<4xf32>) {
+  %0 = linalg.exp ins(%x : tensor<?xf32>) outs(%o : tensor<?xf32>) -> tensor<?xf32>
+  %1 = scf.if %c -> (tensor<4xf32>) {
+    %2 = tensor.cast %0 : tensor<?xf32> to tensor<4xf32>
+    scf.yield %2 : tensor<4xf32>
+  } else {
+    scf.yield %other : tensor<4xf32>
+  }
+  return %0, %1 : tensor<?xf32>, tensor<4xf32>
+}
+// stays as it is
+// -----
+// fold_tensor_cast_producer fires: an insertion of one element takes a destination that knows more.
+// flags: --canonicalize
+func.func @f(%x: f32, %t: tensor<3xf32>, %i: index) -> tensor<?xf32> {
+  %0 = tensor.cast %t : tensor<3xf32> to tensor<?xf32>
+  %1 = tensor.insert %x into %0[%i] : tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+// becomes
+func.func @f(%x: f32, %t: tensor<3xf32>, %i: index) -> tensor<?xf32> {
+  %0 = tensor.insert %x into %t[%i] : tensor<3xf32>
+  %1 = tensor.cast %0 : tensor<3xf32> to tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+// -----
+// insert_slice_source_cast_inserter fires: the cast that a parallel insertion needs goes before the in_parallel.
+// flags: --canonicalize
+func.func @f(%part: tensor<?xf32>, %t: tensor<8xf32>) -> tensor<8xf32> {
+  %two = arith.constant 2 : index
+  %0 = scf.forall (%i) = (0) to (8) step (2) shared_outs(%out = %t) -> (tensor<8xf32>) {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [%two] [1] : tensor<?xf32> into tensor<8xf32>
+    }
+  }
+  return %0 : tensor<8xf32>
+}
+// becomes
+func.func @f(%part: tensor<?xf32>, %t: tensor<8xf32>) -> tensor<8xf32> {
+  %0 = scf.forall (%i) = (0) to (8) step (2) shared_outs(%out = %t) -> (tensor<8xf32>) {
+    %exact = tensor.cast %part : tensor<?xf32> to tensor<2xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %exact into %out[%i] [2] [1] : tensor<2xf32> into tensor<8xf32>
+    }
+  }
+  return %0 : tensor<8xf32>
+}
+// -----
+// fold_memref_cast fires: a view that starts again from the buffer needs no cast before it.
+// flags: --canonicalize
+func.func @f(%m: memref<6xf32>) -> memref<2xf32, strided<[3]>> {
+  %0 = memref.cast %m : memref<6xf32> to memref<?xf32>
+  %1 = memref.reinterpret_cast %0 to offset: [0], sizes: [2], strides: [3] : memref<?xf32> to memref<2xf32, strided<[3]>>
+  return %1 : memref<2xf32, strided<[3]>>
+}
+// becomes
+func.func @f(%m: memref<6xf32>) -> memref<2xf32, strided<[3]>> {
+  %1 = memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [3] : memref<6xf32> to memref<2xf32, strided<[3]>>
+  return %1 : memref<2xf32, strided<[3]>>
+}
