@@ -723,3 +723,42 @@ func.func @f(%m: memref<6xf32>) -> memref<2xf32, strided<[3]>> {
   %1 = memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [3] : memref<6xf32> to memref<2xf32, strided<[3]>>
   return %1 : memref<2xf32, strided<[3]>>
 }
+// -----
+// fold_reshape fires: to merge what was just split gives the source.
+// flags: --canonicalize
+func.func @f(%t: tensor<6xf32>) -> tensor<6xf32> {
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+  return %1 : tensor<6xf32>
+}
+// becomes
+func.func @f(%t: tensor<6xf32>) -> tensor<6xf32> {
+  return %t : tensor<6xf32>
+}
+// -----
+// compose_expand_of_collapse fires: the sizes say which dimensions end up together.
+// flags: --canonicalize
+func.func @f(%t: tensor<2x3x4xf32>) -> tensor<6x4xf32> {
+  %0 = tensor.collapse_shape %t [[0, 1, 2]] : tensor<2x3x4xf32> into tensor<24xf32>
+  %1 = tensor.expand_shape %0 [[0, 1]] output_shape [6, 4] : tensor<24xf32> into tensor<6x4xf32>
+  return %1 : tensor<6x4xf32>
+}
+// becomes
+func.func @f(%t: tensor<2x3x4xf32>) -> tensor<6x4xf32> {
+  %0 = tensor.collapse_shape %t [[0, 1], [2]] : tensor<2x3x4xf32> into tensor<6x4xf32>
+  return %0 : tensor<6x4xf32>
+}
+// -----
+// fold_collapse_of_cast fires: the cast moves below the reshape.
+// flags: --canonicalize
+func.func @f(%t: tensor<2x3xf32>) -> tensor<?xf32> {
+  %0 = tensor.cast %t : tensor<2x3xf32> to tensor<?x3xf32>
+  %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<?x3xf32> into tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+// becomes
+func.func @f(%t: tensor<2x3xf32>) -> tensor<?xf32> {
+  %0 = tensor.collapse_shape %t [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+  %1 = tensor.cast %0 : tensor<6xf32> to tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
