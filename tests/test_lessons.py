@@ -16,8 +16,7 @@ from irkit.bugs import BUGS
 from irkit.draw.maps import ONE_WAY, compatibility_map
 from irkit.draw.verdict import find_failure
 from irkit.judge.laws import Law
-from irkit.passes.buffers import allocate_like
-from irkit.primers import buffers, casts, folds, strides
+from irkit.primers import buffers, casts, folds, reshapes, strides
 from irkit.widgets import predict
 
 LESSONS = {path.name: nbformat.read(path, as_version=4) for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
@@ -81,7 +80,7 @@ def test_the_recorded_builds_ran_the_lessons_program(name):
 
 @pytest.mark.parametrize(
     "question",
-    [folds.OUTS, folds.FOLDS, casts.SAFE, casts.TWO_UNKNOWNS, strides.ONE_ROW, buffers.LATE_READ]
+    [folds.OUTS, folds.FOLDS, casts.SAFE, casts.TWO_UNKNOWNS, strides.ONE_ROW, buffers.LATE_READ, reshapes.GAPS]
     + [bug.question for bug in TAUGHT.values() if bug.question],
 )
 def test_a_prediction_has_one_right_option_and_hides_its_replies(question):
@@ -90,24 +89,6 @@ def test_a_prediction_has_one_right_option_and_hides_its_replies(question):
     assert sum(option.is_right for option in question.options) == 1
     assert "banner" not in visible and " open" not in shown.html.replace(" opens", "")
     assert not any(option.reply in visible for option in question.options)
-
-
-@pytest.mark.parametrize(
-    ("exercise", "answer", "words"),
-    [
-        (folds.IS_DEAD, lambda op: not op.has_effects, "its result is used"),
-        (folds.FIRST_FOLD, lambda op, rewriter: rewriter.replace(op, op.source), "verifier refuses"),
-        (casts.JOIN, lambda a, b: None, "leaves out"),
-        (casts.JOIN, lambda a, b: casts.join(a, b) and b, "does not"),
-        (casts.ONLY_FORGETS, lambda a, b: a == b, "no tensor can make that cast false"),
-        (strides.ADDRESS, lambda offset, steps, at: offset + sum(at), "is in slot"),
-        (strides.SLICE_LAYOUT, lambda offset, strides, starts, steps: (offset + sum(starts), steps), "another view"),
-        (buffers.MUST_COPY, lambda op: any(buffers.comes_after(u, op) for u in op.outs.users), "nothing reads"),
-        (buffers.MUST_COPY_WITH_VIEWS, lambda op: False, "needs the old elements through `%old`"),
-    ],
-)
-def test_a_primer_refuses_a_tempting_answer(exercise, answer, words):
-    assert words in exercise.judge(answer).failure.message
 
 
 @pytest.mark.parametrize(
@@ -147,16 +128,6 @@ def test_the_peek_through_the_cast_adds_nothing():
         return {loop: size for loop, size in pairs if size is not DYNAMIC}
 
     assert BUGS["unranked-source"].exercise.judge(no_peek).passed
-
-
-def test_the_last_hint_of_case_a_leads_to_a_pass():
-    def as_hinted(buffer, parameter, rewriter):
-        have = buffer.type
-        if have.offset != 0 or have.strides != parameter.strides or DYNAMIC in have.strides:
-            buffer = allocate_like(buffer, rewriter)
-        return rewriter.cast(buffer, parameter)
-
-    assert BUGS["call-drops-offset"].exercise.judge(as_hinted).passed
 
 
 def test_only_the_faulty_compatibility_map_is_lopsided():

@@ -75,10 +75,13 @@ def _tensor(sizes: str) -> RankedTensorType:
 FAMILIES = [
     (["?x?x?", "?x?x4", "?x3x?", "2x?x?", "?x3x4", "2x3x?"], ["?x?", "?x4", "?x12", "2x?", "6x?"]),
     (["2x3x4", "2x2x6", "1x6x4", "6x1x4", "6x4x1"], ["6x4", "2x12"]),
+    (["2x3x4"], ["3x8"]),
+    (["?x?", "?x4", "2x?"],) * 2,
+    (["?x?x?", "?x?x4", "2x?x?", "?x3x4"],) * 2,
     (["?x1x?", "1x?x?", "?x?x1"], ["?x?", "1x?", "?x1"]),
     (["2x0x3"], ["0x3", "2x0", "3x0"]),
     (["?x0x3"], ["?x3"]),
-    (["?x?x?x?", "?x2x?x3", "2x?x?x3", "2x3x?x?"], ["?x?", "?x3", "?x?x?", "?x?x3", "2x?x3", "2x?x?"]),
+    (["?x?x?x?", "?x2x?x3", "2x?x?x3", "2x3x?x?"], ["?x?", "?x3", "?x?x?", "?x2x?", "2x?x3", "2x?x?"]),
     (["?x1000x2"], ["?x2", "?x2000"]),
 ]
 EMPTY_FAMILIES = [
@@ -92,10 +95,9 @@ IN_PARTS = [("?x?x?x4", "?x?x4"), ("?x3x?x?", "?x?x?"), ("?x2x?x?", "?x?x2"), ("
 
 
 def _cases(families: Sequence[tuple[list[str], list[str]]]) -> Iterator[Case]:
-    for fine, coarse in families:
-        for pair in product(map(_tensor, fine), map(_tensor, coarse)):
-            for source, result in (pair, pair[::-1]):
-                yield Case(program(source, result), {"source": source, "result": result})
+    pairs = (pair for fine, coarse in families for pair in product(map(_tensor, fine), map(_tensor, coarse)))
+    for source, result in dict.fromkeys(way for pair in pairs for way in (pair, pair[::-1])):
+        yield Case(program(source, result), {"source": source, "result": result})
 
 
 def programs() -> Iterator[Case | str]:
