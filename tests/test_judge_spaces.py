@@ -29,7 +29,9 @@ def invitations(bug):
         pairs = combinations(map(parse_type, types), 2)  # The judge asks about each pair both ways round.
         found.extend({"a": a, "b": b} for a, b in pairs if compatible_shapes(a, b))
 
-    stand_ins, names = {"Explorer": explorer, "bug_map": bug_map, "compatibility_map": compatibility_map}, {"bug": bug}
+    stand_ins = {"Explorer": explorer, "RegroupExplorer": explorer, "MapPicker": lambda *_: None}
+    stand_ins |= {"bug_map": bug_map, "compatibility_map": compatibility_map}
+    names = {"bug": bug}
     for cell in nbformat.read(LESSONS[bug.name], as_version=4).cells:
         is_wanted = any(f"{name}(" in cell.source for name in stand_ins)
         for statement in ast.parse(cell.source).body if cell.cell_type == "code" else ():

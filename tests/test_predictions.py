@@ -9,14 +9,14 @@ from lab_browser import NOTEBOOKS
 from irkit import Trace, parse, parse_type, run_passes
 from irkit.bugs import BUGS
 from irkit.draw.markup import prose
-from irkit.ir import implies, shape_of, verifies
+from irkit.ir import VerificationError, implies, shape_of, verifies
 from irkit.judge.compare import check_pair
 from irkit.judge.exercise.question import Question
 from irkit.judge.interpreter import UndefinedBehaviour, run
 from irkit.judge.laws import Law
-from irkit.primers import buffers, casts, folds, mysteries, strides
+from irkit.primers import buffers, casts, folds, mysteries, reshapes, strides
 
-PRIMERS = [value for module in (folds, casts, strides, buffers) for value in vars(module).values()]
+PRIMERS = [value for module in (folds, casts, strides, buffers, reshapes) for value in vars(module).values()]
 QUESTIONS = [q for q in (*PRIMERS, *(bug.question for bug in BUGS.values())) if isinstance(q, Question)]
 FACTS = {}
 
@@ -97,6 +97,20 @@ def _():
     bug = BUGS["ranked-return"]
     failure = check_pair(parse(bug.example), run_passes(bug.example, bug.flags, bug.rules)).failure
     return {Law.VERIFIES: "The verifier", Law.SAME: "A test", Law.FORGETS_NOTHING: "Nobody"}[failure.law]
+
+
+@settles(reshapes.GAPS)
+def _():
+    signature = "(%left: memref<3x3xf32, strided<[4, 1]>>)"
+    with pytest.raises(VerificationError, match="gaps"):
+        parse(f"func.func @f{signature} {{\n{reshapes.GAPS.program}\nreturn\n}}")
+    return "The verifier refuses"
+
+
+@settles(BUGS["reshape-regroup"].question)
+def _():
+    (result,) = run(BUGS["reshape-regroup"].example, [np.zeros((2, 3, 4)), 3, 8])
+    return result.shape not in [(6, 4), (2, 12)] and "None"
 
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question.text[:30])
