@@ -100,7 +100,8 @@ def exercises(context, server, site):
     assert lab.said(cell) == subprocess.check_output([sys.executable, "-c", BF16], text=True), lab.said(cell)
     # A request from the kernel is seen and refused, or the trials would prove nothing about other hosts.
     lab.run_cell(cell, "import js\nawait js.fetch('http://elsewhere.test/')")
-    assert lab.errors() and server.other_hosts.pop() == "http://elsewhere.test/"
+    assert lab.errors() and set(server.other_hosts) == {"http://elsewhere.test/"}, server.other_hosts
+    server.other_hosts.clear()
 
 
 @contextmanager
