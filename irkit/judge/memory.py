@@ -137,11 +137,15 @@ class View:
         """The slot of each element."""
         return self._window(np.arange(self.buffer.size, dtype=np.int64))
 
-    def _window(self, slots: Array) -> Array:
-        sizes, strides, offset = self.geometry
-        if prod(int(size) or 1 for size in sizes) > MAX_ELEMENTS or len(sizes) > MAX_RANK:
+    def require_within_limits(self) -> None:
+        """A stride of 0 can make an array far larger than its buffer."""
+        if prod(int(size) or 1 for size in self.sizes) > MAX_ELEMENTS or len(self.sizes) > MAX_RANK:
             limits = f"{MAX_ELEMENTS:,} elements and rank {MAX_RANK}"
-            raise PastLimit(f"an array of {spell_sizes(sizes)} is past irkit's limits of {limits}")
+            raise PastLimit(f"an array of {spell_sizes(self.sizes)} is past irkit's limits of {limits}")
+
+    def _window(self, slots: Array) -> Array:
+        self.require_within_limits()
+        sizes, strides, offset = self.geometry
         if 0 in sizes:
             return np.zeros(sizes, slots.dtype)
         steps = [int(stride) * slots.itemsize if size > 1 else 0 for size, stride in zip(sizes, strides, strict=True)]

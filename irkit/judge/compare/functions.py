@@ -27,9 +27,13 @@ from irkit.judge.walk import Program
 
 MIN_ATTEMPTS = 30  # Before saying that no input was found.
 QUICK_EFFORT = 15_000  # Once the edges are covered, inputs are tried only while they are this cheap in all.
-TINY_RUN = (
-    500  # Steps and elements. If the original needs no more, the input is not to blame for a run that is too long.
-)
+TINY = 500
+
+
+def _is_tiny(trial: Trial) -> bool:
+    """If the rewritten program meets a limit on such an input, the input is not to blame: it may never end."""
+    machine = trial.run.machine
+    return max(machine.steps + machine.work, *map(abs, trial.input.guess.values()), 0) < TINY
 
 
 class Comparison:
@@ -50,7 +54,7 @@ class Comparison:
             try:
                 failure = pair.find_difference(trial)
             except PastLimit:
-                if not tried or trial.run.machine.steps + trial.run.machine.work < TINY_RUN:
+                if not tried or _is_tiny(trial):
                     raise
                 search.too_large += 1
                 continue

@@ -69,10 +69,11 @@ class Input:
         if type == index:
             return self.guess.traced(Unknown("index", owner))
         format = format_of(type)
-        shape = view.read().values.shape if view else ()  # Which also refuses an array that is too large.
+        if view:
+            view.require_within_limits()
         request = Request(view.count if view else 1, format, self.landmarks, rng, position, first, self.turn)
         with np.errstate(all="ignore"):
-            values = format.fit(self.filling(request)).reshape(shape)
+            values = format.fit(self.filling(request)).reshape(view.sizes if view else ())
         if view is None:
             return Contents(values[()])
         if not isinstance(type, RankedType):

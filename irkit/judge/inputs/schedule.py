@@ -30,7 +30,7 @@ from irkit.judge.inputs.landmarks import Landmarks
 FIRST_FILLINGS = (counting, scrambled, small, edges, positive, pairs, sprinkled, bounded)
 LATER_FILLINGS = (pairs, scrambled, pairs, edges, pairs, bounded, pairs, sprinkled, pairs, small, pairs, edges)
 SMALL_SIZE, SMALL_INDEX, SMALL_RANK = 5, 4, 3  # Of a random guess. A repair goes as far as the program demands.
-MAX_SIZE = 2**16 + 1
+MAX_SIZE, MAX_SHARED_EDGE = 2**16 + 1, 65
 ALWAYS = (0, 1, 2, 9, 33)  # No element or trip, one, a few and many.
 FAR_INDICES = (-1, -7, 2**31, 2**32, 2**63 - 1, -(2**63))
 
@@ -44,7 +44,7 @@ class Schedule:
         self.types: dict[Hashable, Type] = {}
         self.fillings = chain(FIRST_FILLINGS, cycle(LATER_FILLINGS))
         self.turns = Counter[Filling]()
-        self.unknowns: set[Unknown] = set()
+        self.unknowns: dict[Unknown, None] = {}
         self.reached: set[Target] = set()
         self.targets = deque[Target]()
         self.memrefs = sum(isinstance(type, BaseMemRefType) for type in function.type.inputs)
@@ -64,11 +64,18 @@ class Schedule:
         guess = Guess(self.types, self._random, gap=self.rng.randint(0, 2), column_major=attempt % 5 == 4)
         target = self._next_target() if attempt % 2 == 0 else None
         if target:
-            guess.update([target])
+            self._aim(guess, *target, together=attempt % 6 == 0)
         filling = self.rng.choice((scrambled, positive)) if target else next(self.fillings)
         overlaps = self.memrefs > 1 and attempt % 3 == 2
         self.turns[filling] += 1
         return Input(guess, self.landmarks, filling, self.turns[filling] - 1, attempt, overlaps), target and target[0]
+
+    def _aim(self, guess: Guess, unknown: Unknown, edge: int, *, together: bool) -> None:
+        """Some faults need several sizes or indices at an edge. If that is not defined, this one gets another turn."""
+        guess[unknown] = edge
+        if together and abs(edge) <= MAX_SHARED_EDGE:
+            guess.update({other: edge for other in self.unknowns if other.kind == unknown.kind})
+            self.targets.appendleft((unknown, edge))
 
     def _plain(self, unknown: Unknown, earlier: int) -> int:
         return min(2 + earlier % 2, self._largest_size(unknown)) if unknown.kind == "size" else 1
@@ -95,7 +102,7 @@ class Schedule:
         if was_defined:
             self.reached.update(input.guess.items())
         new = [unknown for unknown in input.guess if unknown.kind in self.edges and unknown not in self.unknowns]
-        self.unknowns.update(new)
+        self.unknowns |= dict.fromkeys(new)
         # Each edge is first tried on some unknown, and only then on the others, in case time runs out.
         ranked = [
             ((number - place) % len(new) if edge else 0, place, number, (unknown, edge))

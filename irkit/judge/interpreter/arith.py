@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from irkit.dialects.arith import ConstantOp
-from irkit.ir import ElementsAttr, FloatAttr, IntegerAttr, RankedType, SparseElementsAttr, Type, index
+from irkit.dialects.arith import ConstantOp, SelectOp
+from irkit.ir import ElementsAttr, FloatAttr, IntegerAttr, RankedType, ShapedType, SparseElementsAttr, Type, index
 from irkit.judge.elements import Array, format_of
 from irkit.judge.geometry import CannotRun, Geometry, static_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
-from irkit.judge.interpreter.scalars import ROWS, Row, Scalar
+from irkit.judge.interpreter.scalars import ROWS, Row, Scalar, scalar
 from irkit.judge.memory import ALL, Contents, Datum, View
 from irkit.judge.walk import Program
 
@@ -184,6 +184,16 @@ def cmpf(op: Scalar, a: Array, b: Array) -> Any:
 def select(op: Scalar, condition: Contents, a: Contents, b: Contents) -> Contents:
     chosen_is_defined = np.where(condition.values, a.defined, b.defined)
     return Contents(np.where(condition.values, a.values, b.values), condition.defined & chosen_is_defined)
+
+
+@runs(SelectOp, lanewise=True)
+def select_any(machine: Machine, op: SelectOp) -> Datum | list[Datum]:
+    """One condition chooses between whole arrays, which may differ in size, or be memrefs."""
+    condition, *choices = op.operands
+    if isinstance(op.result.type, ShapedType) and not isinstance(condition.type, ShapedType):
+        machine.has_branched = True
+        return machine.values[choices[0 if machine.number(condition) else 1]]
+    return scalar(machine, op)
 
 
 # Conversions.

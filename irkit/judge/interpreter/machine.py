@@ -86,7 +86,10 @@ class Machine(Walker):
                     self.count_work(argument.buffer.size)
             with np.errstate(all="ignore"):  # Integers wrap and floats overflow, as in compiled code.
                 results = self.call(function, arguments)
-            self.count_memory(sum(result.count for result in results if isinstance(result, View)))
+            for result in results:
+                if isinstance(result, View):
+                    result.require_within_limits()
+                    self.count_memory(result.count)
             return results
         except (UndefinedBehaviour, CannotRun) as error:
             _blame(error, function)

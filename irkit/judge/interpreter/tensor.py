@@ -133,7 +133,7 @@ def pad(machine: Machine, op: tensor.PadOp) -> View:
 def generate(machine: Machine, body: Block, result: View, slots: Array) -> None:
     """Fill these slots of a dense tensor with what the body yields for their indices."""
     machine.has_branched = True
-    indices = [at.astype(np.int64) for at in np.unravel_index(slots, result.sizes)]
+    indices: list[Array] = [at.astype(np.int64) for at in np.unravel_index(slots, result.sizes)]
     if takes_lanes(body, body.arguments):
         with new_lanes(machine, [len(slots)], body):
             result.scatter(slots, contents_of(machine.run_block(body, [Contents(at) for at in indices])[0]))
