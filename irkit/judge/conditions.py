@@ -116,21 +116,25 @@ class Finding(NamedTuple):
 
 
 Clause = tuple[Condition, ...]  # At least one must hold. The first is the usual way, and the rest are edge cases.
-_SETTLED = {True: Finding(True), False: Finding(False)}
+ALWAYS, NEVER = Finding(True), Finding(False)
 
 
-def _compare(a: int, b: int, holds: bool, *, exact: bool) -> Finding:
-    if (type(a) is int and type(b) is int) or formula_of(a) == formula_of(b):
-        return _SETTLED[holds]
+def _on_formulas(a: int, b: int, holds: bool, *, exact: bool) -> Finding:
+    if formula_of(a) == formula_of(b):
+        return Finding(holds)
     return Finding(holds, Condition(Calculation(operator.sub, formula_of(a), formula_of(b)), exact))
 
 
 def equal(a: int, b: int) -> Finding:
-    return _compare(a, b, a == b, exact=True)
+    if type(a) is type(b) is int:
+        return ALWAYS if a == b else NEVER
+    return _on_formulas(a, b, a == b, exact=True)
 
 
 def at_least(a: int, b: int) -> Finding:
-    return _compare(a, b, a >= b, exact=False)
+    if type(a) is type(b) is int:
+        return ALWAYS if a >= b else NEVER
+    return _on_formulas(a, b, a >= b, exact=False)
 
 
 def below(a: int, b: int) -> Finding:

@@ -1,6 +1,7 @@
 """Where the elements of an array lie, and whether a type is true of that. Nothing here touches an element."""
 
 from collections.abc import Callable, Sequence
+from operator import mul
 from typing import Any, NamedTuple, Self
 
 from irkit.ir import DYNAMIC, Diagnostic, Dim, MemRefType, RankedType, Type, implies
@@ -41,7 +42,7 @@ class Geometry(NamedTuple):
         return cls(tuple(sizes), tuple(strides))
 
     def address(self, at: Sequence[int]) -> int:
-        return self.offset + sum(i * stride for i, stride in zip(at, self.strides, strict=True))
+        return self.offset + sum(map(mul, at, self.strides))
 
     @property
     def span(self) -> tuple[int, int]:
@@ -50,7 +51,7 @@ class Geometry(NamedTuple):
         return self.offset + sum(min(step, 0) for step in reach), self.offset + sum(max(step, 0) for step in reach)
 
     def select(self, dims: Sequence[int]) -> Self:
-        return self._replace(sizes=tuple(self.sizes[d] for d in dims), strides=tuple(self.strides[d] for d in dims))
+        return type(self)(tuple([self.sizes[d] for d in dims]), tuple([self.strides[d] for d in dims]), self.offset)
 
     def untraced(self) -> Self:
         return type(self)(tuple(map(int, self.sizes)), tuple(map(int, self.strides)), int(self.offset))

@@ -24,7 +24,7 @@ class Contents(NamedTuple):
     defined: Array = ALL
 
     def copy(self) -> Contents:
-        return Contents(self.values.copy(), self.defined.copy())
+        return Contents(self.values.copy(), ALL if self.defined is ALL else self.defined.copy())
 
     def export(self) -> Any:
         """As a NumPy array of its own, in which any undefined elements are masked."""
@@ -34,8 +34,14 @@ class Contents(NamedTuple):
         return np.ma.masked_array(values, ~np.broadcast_to(self.defined, values.shape))
 
 
-def _compact(values: Array, defined: Array) -> Contents:
-    return Contents(values, ALL if defined is ALL or defined.all() else defined)
+def _compact(defined: Array) -> Array:
+    return ALL if defined.all() else defined
+
+
+def require_within_limits(sizes: Sequence[int]) -> None:
+    if prod([int(size) or 1 for size in sizes]) > MAX_ELEMENTS or len(sizes) > MAX_RANK:
+        limits = f"{MAX_ELEMENTS:,} elements and rank {MAX_RANK}"
+        raise PastLimit(f"an array of {spell_sizes(sizes)} is past irkit's limits of {limits}")
 
 
 class Buffer:
@@ -62,12 +68,13 @@ class Buffer:
 
     def copy(self, dtype: np.dtype[Any] | None = None) -> Buffer:
         values, defined = self.slots
-        copy = Buffer(Contents(values.astype(self.dtype if dtype is None else dtype), defined.copy()), self.start)
+        defined = ALL if defined.all() else defined.copy()
+        copy = Buffer(Contents(values.astype(self.dtype if dtype is None else dtype), defined), self.start)
         copy.end, copy.is_shared = self.end, self.is_shared
         return copy
 
     def free(self) -> None:
-        self.is_freed, self.slots.defined[:] = True, False
+        self.is_freed, self._slots = True, Contents(self.slots.values, np.zeros(self.size, np.bool_))
 
     @property
     def handed_over(self) -> bool:
@@ -95,6 +102,12 @@ class Buffer:
                 View(self, part.geometry).write(old)
         return self._slots
 
+    def slots_for(self, contents: Contents) -> Contents:
+        """The slots, with a flag for each if these contents will need one."""
+        if self.slots.defined is ALL and contents.defined is not ALL:
+            self._slots = Contents(self.slots.values, np.ones(self.size, np.bool_))
+        return self.slots
+
 
 @dataclass(eq=False, repr=False)
 class View:
@@ -105,21 +118,24 @@ class View:
     base: int = 0  # The address from which the offset counts. Two arguments may start at different places of a buffer.
     traced_rank: int | None = None  # If the search for inputs chose the rank.
 
+    def __post_init__(self) -> None:
+        self.sizes = self.geometry.sizes
+        self.count = prod(map(int, self.sizes))
+
     @classmethod
     def allocate(cls, geometry: Geometry, dtype: np.dtype[Any]) -> View:
         return cls(Buffer.holding([geometry.untraced().span] if all(geometry.sizes) else [], dtype), geometry)
 
-    @property
-    def sizes(self) -> tuple[int, ...]:
-        return self.geometry.sizes
+    @classmethod
+    def dense(cls, sizes: Sequence[int], dtype: np.dtype[Any], contents: Contents) -> View:
+        """A new array with these contents."""
+        require_within_limits(sizes)
+        values = np.empty(prod(map(int, sizes)), dtype)
+        return cls(Buffer(Contents(values)), Geometry.dense(sizes)).write(contents)
 
     @property
     def rank(self) -> int:
         return len(self.sizes) if self.traced_rank is None else self.traced_rank
-
-    @property
-    def count(self) -> int:
-        return prod(map(int, self.sizes))
 
     def seen_as(self, geometry: Geometry) -> View:
         return View(self.buffer, geometry, self.base)
@@ -137,38 +153,37 @@ class View:
         """The slot of each element."""
         return self._window(np.arange(self.buffer.size, dtype=np.int64))
 
-    def require_within_limits(self) -> None:
-        """A stride of 0 can make an array far larger than its buffer."""
-        if prod(int(size) or 1 for size in self.sizes) > MAX_ELEMENTS or len(self.sizes) > MAX_RANK:
-            limits = f"{MAX_ELEMENTS:,} elements and rank {MAX_RANK}"
-            raise PastLimit(f"an array of {spell_sizes(self.sizes)} is past irkit's limits of {limits}")
-
     def _window(self, slots: Array) -> Array:
-        self.require_within_limits()
         sizes, strides, offset = self.geometry
-        if 0 in sizes:
+        if not 0 < self.count <= slots.size or len(sizes) > MAX_RANK:
+            require_within_limits(sizes)  # A stride of 0 can make an array far larger than its buffer.
+        if not self.count:
             return np.zeros(sizes, slots.dtype)
-        steps = [int(stride) * slots.itemsize if size > 1 else 0 for size, stride in zip(sizes, strides, strict=True)]
-        first = self.base + int(offset) - self.buffer.start
-        return np.ndarray(sizes, slots.dtype, slots, first * slots.itemsize, steps)
+        width, first = slots.itemsize, self.base + int(offset) - self.buffer.start
+        steps = [int(stride) * width if size > 1 else 0 for size, stride in zip(sizes, strides, strict=True)]
+        return np.ndarray(sizes, slots.dtype, slots, first * width, steps)
 
     def read(self) -> Contents:
         """The elements themselves, not a copy: a later write shows in them."""
         values, defined = self.buffer.slots
-        return _compact(self._window(values), self._window(defined))
+        return Contents(self._window(values), ALL if defined is ALL else _compact(self._window(defined)))
 
     def write(self, contents: Contents) -> View:
-        values, defined = self.buffer.slots
-        self._window(values)[...], self._window(defined)[...] = contents
+        values, defined = self.buffer.slots_for(contents)
+        self._window(values)[...] = contents.values
+        if defined is not ALL:
+            self._window(defined)[...] = contents.defined
         return self
 
     def gather(self, slots: Any) -> Contents:
         values, defined = self.buffer.slots
-        return _compact(values[slots], defined[slots])
+        return Contents(values[slots], ALL if defined is ALL else _compact(defined[slots]))
 
     def scatter(self, slots: Any, contents: Contents) -> None:
-        values, defined = self.buffer.slots
-        values[slots], defined[slots] = contents
+        values, defined = self.buffer.slots_for(contents)
+        values[slots] = contents.values
+        if defined is not ALL:
+            defined[slots] = contents.defined
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.read().values, dtype)

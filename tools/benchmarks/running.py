@@ -35,7 +35,8 @@ LOWERING = [
 ]
 
 SMALL_PAIRS = {
-    "a cast before a matmul": """func.func @f(%a: tensor<?x4xf32>, %b: tensor<4x3xf32>, %c: tensor<?x3xf32>) -> tensor<?x3xf32> {
+    "a cast before a matmul": """
+func.func @f(%a: tensor<?x4xf32>, %b: tensor<4x3xf32>, %c: tensor<?x3xf32>) -> tensor<?x3xf32> {
   %loose = tensor.cast %b : tensor<4x3xf32> to tensor<?x3xf32>
   %y = linalg.matmul ins(%a, %loose : tensor<?x4xf32>, tensor<?x3xf32>) outs(%c : tensor<?x3xf32>) -> tensor<?x3xf32>
   return %y : tensor<?x3xf32>

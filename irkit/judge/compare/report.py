@@ -36,9 +36,9 @@ class Report:
         self.assumes_outside |= bool(trial.run.machine.outside_calls)
         views = [argument for argument in trial.arguments if isinstance(argument, View)]
         self.overlapped |= len({view.buffer for view in views}) < len(views)
-        self.numbers["ranks"].update(len(view.sizes) for view in views)
-        self.numbers["sizes"].update(int(size) for view in views for size in view.sizes)
-        self.numbers["indices"].update(int(argument) for argument in trial.arguments if isinstance(argument, int))
+        self.numbers["rank"].update(len(view.sizes) for view in views)
+        self.numbers["size"].update(int(size) for view in views for size in view.sizes)
+        self.numbers["index"].update(int(argument) for argument in trial.arguments if isinstance(argument, int))
         if views or any(isinstance(argument, Contents) for argument in trial.arguments):
             self.fillings[DESCRIPTIONS[trial.input.filling]] = None
 
@@ -48,8 +48,8 @@ class Report:
 
     @property
     def bounds(self) -> str:
-        """What was tried, as in "8 inputs, with ranks 1 to 2 and sizes 0 to 5"."""
-        parts = [f"{name} {_range(numbers)}" for name, numbers in self.numbers.items() if numbers]
+        """What was tried, as in "8 inputs, with rank 2 and sizes from 0 to 5"."""
+        parts = [_range(name, numbers) for name, numbers in self.numbers.items() if numbers]
         if self.overlapped:
             parts.append("memrefs that overlap")
         inputs = _count(self.tried, "input") + (f", with {_listed(parts)}" if parts else "")
@@ -80,8 +80,9 @@ def _listed(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def _range(numbers: set[int]) -> str:
-    """A few far numbers do not make a range: those past a wide gap are counted."""
+def _range(name: str, numbers: set[int]) -> str:
+    """A few far numbers would make the range say more than is so. They are counted apart."""
     near = sorted(number for number in numbers if abs(number) < 2**31) or sorted(numbers)
-    span = f"{near[0]}" if len(near) == 1 else f"from {near[0]} to {near[-1]}"
+    plural = "indices" if name == "index" else f"{name}s"
+    span = f"{name} {near[0]}" if len(near) == 1 else f"{plural} from {near[0]} to {near[-1]}"
     return span + (f" (and {len(numbers) - len(near)} beyond 32 bits)" if len(near) < len(numbers) else "")

@@ -14,7 +14,7 @@ from irkit.judge.geometry import CannotRun, Geometry, PastLimit, lay_out, shape_
 from irkit.judge.inputs.fillings import Filling, Request, counting
 from irkit.judge.inputs.guesses import Guess
 from irkit.judge.inputs.landmarks import Landmarks
-from irkit.judge.memory import Buffer, Contents, Datum, View
+from irkit.judge.memory import Buffer, Contents, Datum, View, require_within_limits
 from irkit.judge.walk import Program
 
 MAX_ARGUMENT_ELEMENTS = 1 << 24
@@ -70,7 +70,7 @@ class Input:
             return self.guess.traced(Unknown("index", owner))
         format = format_of(type)
         if view:
-            view.require_within_limits()
+            require_within_limits(view.sizes)
         request = Request(view.count if view else 1, format, self.landmarks, rng, position, first, self.turn)
         with np.errstate(all="ignore"):
             values = format.fit(self.filling(request)).reshape(view.sizes if view else ())

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from operator import add, mul, sub
 from random import Random
 
-from irkit.judge.conditions import Clause, Condition, Unknown, evaluate, unknowns_in
+from irkit.judge.conditions import Calculation, Clause, Condition, Formula, Unknown, evaluate, unknowns_in
 from irkit.judge.memory import MAX_RANK
 
 Choices = dict[Unknown, int]
@@ -34,12 +35,12 @@ def _repair(condition: Condition, choices: Choices, rng: Random, keep: Unknown |
     rng.shuffle(unknowns)
     if len(unknowns) > 1 and keep in unknowns:
         unknowns.remove(keep)
-    for places, lowest in ((_root, 0), (_root, -(2**63)), (_nearby, 0)):
+    for places, stays_plain in ((_root, True), (_nearby, True), (_root, False)):
         for unknown in unknowns:
             old = choices.get(unknown)
             for place in places(condition, choices, unknown):
                 choices[unknown] = place
-                if place >= lowest and _is_possible(unknown, place) and condition.holds(choices):
+                if place in _allowed(unknown, plain=stays_plain) and condition.holds(choices):
                     return
             if old is not None:
                 choices[unknown] = old
@@ -62,9 +63,21 @@ def _root(condition: Condition, choices: Choices, unknown: Unknown) -> list[int]
 
 
 def _nearby(condition: Condition, choices: Choices, unknown: Unknown) -> range:
-    return range(choices[unknown] + 1, choices[unknown] + NEARBY)
+    """Only a division makes the gap jump about."""
+    start = choices[unknown]
+    return range(start + 1, start + NEARBY) if _divides(condition.gap) else range(0)
 
 
-def _is_possible(unknown: Unknown, number: int) -> bool:
-    lowest = 0 if unknown.kind in ("size", "rank") else -(2**63)
-    return lowest <= number < (MAX_RANK + 1 if unknown.kind == "rank" else 2**63)
+def _divides(formula: Formula) -> bool:
+    if not isinstance(formula, Calculation):
+        return False
+    return formula.apply not in (add, sub, mul) or _divides(formula.left) or _divides(formula.right)
+
+
+def _allowed(unknown: Unknown, *, plain: bool) -> range:
+    """An empty array or a negative number meets many conditions, but is a last resort."""
+    if unknown.kind == "rank":
+        return range(MAX_RANK + 1)
+    if unknown.kind == "size":
+        return range(1 if plain else 0, 2**63)
+    return range(0 if plain else -(2**63), 2**63)

@@ -48,7 +48,8 @@ class Schedule:
         self.reached: set[Target] = set()
         self.targets = deque[Target]()
         self.memrefs = sum(isinstance(type, BaseMemRefType) for type in function.type.inputs)
-        beside = dict.fromkeys([*ALWAYS[:3], *landmarks.beside_integers, *ALWAYS])
+        two_tiles = [2 * number for number in landmarks.integers if 0 < number < MAX_SHARED_EDGE]
+        beside = dict.fromkeys([*ALWAYS[:3], *landmarks.beside_integers, *ALWAYS, *two_tiles])
         self.edges = {
             "size": [number for number in beside if 0 <= number <= MAX_SIZE],
             "index": [number for number in dict.fromkeys([*beside, *FAR_INDICES]) if -(2**63) <= number < 2**63],

@@ -21,6 +21,7 @@ from irkit.judge.memory import Datum, copies
 from irkit.judge.walk import LIMITS, Limits, Program
 
 MAX_EFFORT = 4_000_000  # For one module. The unit is about a microsecond, but counted, so every machine agrees.
+HOPELESS = 100  # Attempts without a success.
 EFFORT_OF_A_RUN, EFFORT_OF_A_STEP, ELEMENTS_PER_EFFORT = 100, 10, 200
 
 
@@ -54,7 +55,9 @@ class Search:
     def trials(self, attempts: int) -> Iterator[Trial]:
         """The attempts that succeed. If none does, it raises the reason."""
         found = False
-        while self.schedule.attempts < attempts and self.effort < self.allowance:
+        while (
+            self.schedule.attempts < (attempts if found else min(attempts, HOPELESS)) and self.effort < self.allowance
+        ):
             input, edge = self.schedule.next()
             trial = self._repair_and_run(input, edge)
             self.schedule.learn(input, was_defined=trial is not None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -90,19 +91,18 @@ def _read_slice(program: Program, op: tensor.TensorSliceOp | memref.SubViewOp) -
 def slice_of(machine: Machine, whole: Geometry, op: tensor.TensorSliceOp | memref.SubViewOp) -> Geometry:
     """The part of the whole that a slice op reads or writes."""
     slice, kept_dims = machine.program.once(_read_slice, op)
+    is_of_tensor = isinstance(op, tensor.TensorSliceOp)
     starts, sizes, steps = map(machine.numbers, slice)
     for dim, (extent, start, size, step) in enumerate(zip(whole.sizes, starts, sizes, steps, strict=True)):
         if not machine.holds(at_least(size, 0)):
             raise undefined(f"the slice has size {size}")
         last, is_empty = start + (size - 1) * step, equal(size, 0)
-        for end in (start, last):
-            if not (machine.holds(at_least(end, 0), is_empty) and machine.holds(below(end, extent), is_empty)):
-                raise undefined(f"the slice runs from {start} to {last} along dimension {dim}, whose size is {extent}")
-        if isinstance(op, tensor.TensorSliceOp) and not machine.holds(
-            at_least(step, 1), below(step, 0), below(size, 2)
-        ):
+        low, high = (start, last) if step >= 0 else (last, start)
+        if not (machine.holds(at_least(low, 0), is_empty) and machine.holds(below(high, extent), is_empty)):
+            raise undefined(f"the slice runs from {start} to {last} along dimension {dim}, whose size is {extent}")
+        if is_of_tensor and not machine.holds(at_least(-step if step < 0 else step, 1), below(size, 2)):
             raise undefined("irkit gives no meaning to a step of 0")
-    strides = tuple(step * stride for step, stride in zip(steps, whole.strides, strict=True))
+    strides = tuple(map(mul, steps, whole.strides))
     return Geometry(sizes, strides, whole.address(starts)).select(kept_dims)
 
 

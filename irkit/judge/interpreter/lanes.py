@@ -48,6 +48,7 @@ def new_lanes(machine: Machine, lengths: Sequence[int], body: Block) -> Iterator
     """For each length, the numbers below it, along an axis that no other lane uses."""
     outer = machine.lanes
     machine.lanes = (*lengths, *outer)
+    # Each op keeps its array, but few of those are as wide as all the lanes.
     machine.foresee(memory=prod(machine.lanes) * max(1, sum(1 for _ in body) // 4))
     trailing = range(len(machine.lanes) - 1, -1, -1)
     yield [np.arange(n, dtype=np.int64).reshape(n, *[1] * axes) for n, axes in zip(lengths, trailing, strict=False)]

@@ -1,15 +1,16 @@
 """The machine that runs a function, and the table in which it looks up what each op does."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import prod
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import Operation, RankedType, Type, Value
-from irkit.judge.conditions import Clause, Finding, equal
+from irkit.judge.conditions import ALWAYS, Clause, Finding, any_holds, equal
 from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour, false_claim
-from irkit.judge.memory import Buffer, Contents, Datum, View, contents_of
+from irkit.judge.memory import Buffer, Contents, Datum, View, contents_of, require_within_limits
 from irkit.judge.walk import LIMITS, Limits, Program, Walker
 
 Meaning = Callable[["Machine", Any], Datum | list[Datum] | None]  # One result, several, or none.
@@ -88,7 +89,7 @@ class Machine(Walker):
                 results = self.call(function, arguments)
             for result in results:
                 if isinstance(result, View):
-                    result.require_within_limits()
+                    require_within_limits(result.sizes)
                     self.count_memory(result.count)
             return results
         except (UndefinedBehaviour, CannotRun) as error:
@@ -131,15 +132,15 @@ class Machine(Walker):
         datum = self.values[value]
         return self.read(datum) if isinstance(datum, View) else contents_of(datum)
 
-    def number(self, value: Value | int) -> int:
+    def number(self, value: Value) -> int:
         """A scalar that decides where or whether something happens, and so has to be defined."""
-        datum = value if isinstance(value, int) else self.values[value]
+        datum = self.values[value]
         if isinstance(datum, int):
             return datum
         return int(self.defined_values(datum))
 
     def numbers(self, values: Iterable[Value | int]) -> tuple[int, ...]:
-        return tuple(map(self.number, values))
+        return tuple([value if isinstance(value, int) else self.number(value) for value in values])
 
     def defined_values(self, datum: Datum) -> Any:
         values, defined = contents_of(datum)
@@ -151,14 +152,11 @@ class Machine(Walker):
 
     def holds(self, *options: Finding) -> bool:
         """Does at least one option hold? The search for inputs hears of the question."""
-        met = False
-        for holds, condition in options:
-            if holds and condition is None:
-                return True
-            met = met or holds
+        if ALWAYS in options:
+            return True
         if clause := tuple(option.condition for option in options if option.condition):
             self.clauses.setdefault(clause, not self.has_branched)
-        return met
+        return any_holds(*options)
 
     def require_rank(self, view: View, rank: int) -> None:
         if not self.holds(equal(view.rank, rank)):
@@ -179,7 +177,9 @@ class Machine(Walker):
         return view
 
     def new_tensor(self, sizes: Sequence[int], type: Type, contents: Contents) -> View:
-        return self.write(self.allocate(Geometry.dense(sizes), type), contents)
+        view = View.dense(sizes, self.program.format_of(type).dtype, contents)
+        self.count_memory(view.count)
+        return view
 
     def touch(self, view: View, elements: int, *, writing: bool = False) -> None:
         if view.buffer.is_freed:
@@ -203,7 +203,7 @@ class Machine(Walker):
         dense, buffer = Geometry.dense(tensor.sizes), tensor.buffer
         if tensor.geometry == dense and tensor.count == buffer.size and not buffer.is_lent:
             self.touch(tensor, 0)
-            self.count_memory(tensor.seen_as(place).count)
+            self.count_memory(prod(map(int, place.sizes)))
             copy = View(buffer.hand_over(place), dense)
         else:
             copy = self.new_tensor(tensor.sizes, type, self.read(tensor))

@@ -126,12 +126,12 @@ def pad(machine: Machine, op: tensor.PadOp) -> View:
     is_border = np.ones(result.count, np.bool_)
     is_border[inside.addresses] = False
     if is_border.any():
-        generate(machine, op.regions[0].block, result, np.flatnonzero(is_border))
+        _fill_border(machine, op.regions[0].block, result, np.flatnonzero(is_border))
     return result
 
 
-def generate(machine: Machine, body: Block, result: View, slots: Array) -> None:
-    """Fill these slots of a dense tensor with what the body yields for their indices."""
+def _fill_border(machine: Machine, body: Block, result: View, slots: Array) -> None:
+    """Each of these slots gets what the body yields for its indices."""
     machine.has_branched = True
     indices: list[Array] = [at.astype(np.int64) for at in np.unravel_index(slots, result.sizes)]
     if takes_lanes(body, body.arguments):
