@@ -95,7 +95,8 @@ class _Pair:
         except UndefinedBehaviour as error:
             self.report.undefined = error
             op = next((op for op in self.comparison.after.module.walk() if op.id == error.op_id), self.new)
-            message = f"{name} was defined on this input, but now its {op.name} has {error.message}."
+            culprit = "passing it is" if op is self.new else f"its {op.name} has"
+            message = f"{name} was defined on this input, but now {culprit} {error.message}."
             results = "\n".join(show(contents_of(result).export()) for result in before.results) or "(no results)"
             return self._failure(trial, message, results, "undefined behaviour")
         self.search.hold_to(before, after)

@@ -1,13 +1,13 @@
 """The affine dialect: arithmetic on indices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from irkit.dialects.affine import ApplyOp, MapOp, MaxOp, MinOp
-from irkit.ir.affine import OPERATORS, AffineExpr, Binary, evaluate
+from irkit.ir.affine import OPERATORS, AffineExpr, AffineMap, Binary, evaluate
 from irkit.judge.conditions import Arithmetic, at_least, combine
 from irkit.judge.geometry import PastLimit
 from irkit.judge.interpreter.machine import Machine, runs, undefined
@@ -17,7 +17,7 @@ from irkit.judge.memory import ALL, Contents, Datum
 MAX_MAGNITUDE = 2**62
 
 
-def _evaluate(machine: Machine, expression: AffineExpr, dims: list[Any], symbols: list[Any]) -> Any:
+def _evaluate(machine: Machine, expression: AffineExpr, dims: Sequence[Any], symbols: Sequence[Any]) -> Any:
     if not isinstance(expression, Binary):
         return evaluate(expression, dims, symbols)
     lhs, rhs = (_evaluate(machine, side, dims, symbols) for side in (expression.lhs, expression.rhs))
@@ -31,13 +31,17 @@ def _evaluate(machine: Machine, expression: AffineExpr, dims: list[Any], symbols
     return OPERATORS[expression.operator](lhs, rhs)
 
 
+def evaluate_map(machine: Machine, map: AffineMap, dims: Sequence[Any], symbols: Sequence[Any] = ()) -> list[Any]:
+    """As `map.evaluate`, but it refuses a bad divisor and an overflow."""
+    return [_evaluate(machine, result, dims, symbols) for result in map.results]
+
+
 def _best_result(machine: Machine, op: MapOp, on_ints: Arithmetic, on_lanes: Callable[..., Any]) -> Datum:
     data, defined = [machine.values[operand] for operand in op.operands], ALL
     for datum in data:
         defined = defined & datum.defined if isinstance(datum, Contents) else defined
     numbers = [datum.values if isinstance(datum, Contents) else datum for datum in data]
-    dims, symbols = numbers[: op.map.dims], numbers[op.map.dims :]
-    results = [_evaluate(machine, result, dims, symbols) for result in op.map.results]
+    results = evaluate_map(machine, op.map, numbers[: op.map.dims], numbers[op.map.dims :])
     if all(isinstance(datum, int) for datum in data):
         least_or_greatest: int = reduce(partial(combine, on_ints), results)
         return least_or_greatest

@@ -13,6 +13,7 @@ from irkit.ir import AffineMap, BaseMemRefType, Block, Value, commas
 from irkit.judge.conditions import equal
 from irkit.judge.geometry import Geometry, spell_sizes
 from irkit.judge.interpreter.access import read_while_writing, require_inside, slot_of
+from irkit.judge.interpreter.affine import evaluate_map
 from irkit.judge.interpreter.lanes import new_lanes, takes_lanes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.interpreter.reductions import Reduction, find_reduction
@@ -83,7 +84,7 @@ def loop_lengths(machine: Machine, maps: Sequence[AffineMap], operands: Sequence
     lengths = [array.sizes[dim] for _, (array, dim) in sorted(first.items())]
     for array, map in arrays if all(lengths) else ():
         if None in map.result_dims:
-            for dim, last in enumerate(map.evaluate([length - 1 for length in lengths])):
+            for dim, last in enumerate(evaluate_map(machine, map, [length - 1 for length in lengths])):
                 require_inside(machine, last, last, dim, array.sizes[dim], unless=[equal(n, 0) for n in lengths])
     return [int(length) for length in lengths]
 
@@ -146,7 +147,7 @@ class Nest:
 
     def _slots(self, number: int) -> Any:
         array, map = self.operands[number], self.plan.maps[number]
-        indices, writing = map.evaluate(self.point), number in self.outs
+        indices, writing = evaluate_map(self.machine, map, self.point), number in self.outs
         return slot_of(self.machine, array, indices, writing=writing, is_inside=None not in map.result_dims)
 
     def _element(self, number: int) -> Datum:

@@ -106,19 +106,19 @@ def global_view(machine: Machine, name: str) -> View:
 
 @runs(memref.SubViewOp)
 def subview(machine: Machine, op: memref.SubViewOp) -> View:
-    source = machine.view(op.source)
+    source = machine.view(op.view_source)
     return source.seen_as(slice_of(machine, source.geometry, op))
 
 
 @runs(memref.TransposeOp)
 def transpose(machine: Machine, op: memref.TransposeOp) -> View:
-    source = machine.view(op.source)
+    source = machine.view(op.view_source)
     return machine.require_type(source.seen_as(source.geometry.select(op.permutation)), op.result.type)
 
 
 @runs(memref.CollapseShapeOp)
 def collapse_shape(machine: Machine, op: memref.CollapseShapeOp) -> View:
-    source = machine.view(op.source)
+    source = machine.view(op.view_source)
     sizes = collapsed_sizes(source.sizes, op.reassociation)
     require_reshape(machine, source.sizes, sizes, op.reassociation)
     strides = tuple(_merged_stride(machine, source.geometry, group) for group in op.reassociation)
@@ -138,7 +138,7 @@ def _merged_stride(machine: Machine, array: Geometry, group: Sequence[int]) -> i
 
 @runs(memref.ExpandShapeOp)
 def expand_shape(machine: Machine, op: memref.ExpandShapeOp) -> View:
-    source, sizes = machine.view(op.source), machine.numbers(op.output_shape)
+    source, sizes = machine.view(op.view_source), machine.numbers(op.output_shape)
     require_reshape(machine, sizes, source.sizes, op.reassociation)
     strides = [1] * len(sizes)
     for group, stride in zip(op.reassociation, source.geometry.strides, strict=True):
@@ -149,7 +149,7 @@ def expand_shape(machine: Machine, op: memref.ExpandShapeOp) -> View:
 
 @runs(memref.ReinterpretCastOp)
 def reinterpret_cast(machine: Machine, op: memref.ReinterpretCastOp) -> View:
-    source, ((offset,), sizes, strides) = machine.view(op.source), map(machine.numbers, op.lists)
+    source, ((offset,), sizes, strides) = machine.view(op.view_source), map(machine.numbers, op.lists)
     require_sizes(machine, sizes)
     view, buffer = source.seen_as(Geometry(sizes, strides, offset)), source.buffer
     low, high = (view.base + end for end in view.geometry.span)
@@ -162,7 +162,7 @@ def reinterpret_cast(machine: Machine, op: memref.ReinterpretCastOp) -> View:
 @runs(memref.ExtractStridedMetadataOp)
 def extract_strided_metadata(machine: Machine, op: memref.ExtractStridedMetadataOp) -> list[Datum]:
     """Where the type has a number, that is the answer, even for a stride that never matters."""
-    source, type = machine.view(op.source), op.source.type
+    source, type = machine.view(op.view_source), op.view_source.type
     numbers, claims = (source.geometry.offset, *source.geometry.strides), (type.offset, *type.strides)
     offset, *strides = (number if claim is DYNAMIC else claim for number, claim in zip(numbers, claims, strict=True))
     return [source.seen_as(Geometry((), ())), offset, *source.sizes, *strides]
