@@ -8,7 +8,7 @@ from time import time
 
 from irkit.dialects import memref
 from irkit.ir import ModuleOp, Source, Type, parse, parse_unverified, print_ir
-from irkit.judge.generator import generate
+from irkit.judge.generator import generate_with_witness
 from irkit.judge.laws import Failure, Law
 from irkit.real.compilers import CompilerError
 from irkit.real.culprits import INPUTS, Culprit
@@ -18,8 +18,9 @@ from irkit.real.shrink import Meaning, Shrinker, meaning, symptom
 from irkit.real.subjects import Command, Program, Subject
 from irkit.real.timeline import Kind
 
-BATCH = 100
+BATCH = 200
 INPUTS_PER_PROGRAM = 4
+SEARCH_EVERY = 10  # One generated program in so many gets that search for inputs. The rest get their witness.
 GRACE_S = 10  # A find in the last moment is still worth shrinking.
 SCAFFOLDING = {"builtin.module", "func.func", "func.return", "arith.constant"}
 
@@ -62,8 +63,11 @@ class Hunt:
         rng = Random(f"{self.seed}/{number}")
         if self.corpus:
             return [mutate(rng.choice(self.corpus), rng) for _ in range(BATCH)]
-        modules = (generate(rng, wide=rng.random() < self.wide_share) for _ in range(BATCH))
-        return [Program(module, print_ir(module)) for module in modules]
+        made = (generate_with_witness(rng, wide=rng.random() < self.wide_share) for _ in range(BATCH))
+        return [
+            Program(module, print_ir(module), witness if number % SEARCH_EVERY else None)
+            for number, (module, witness) in enumerate(made)
+        ]
 
     def round(self, number: int) -> Iterator[Find]:
         """Try batch `number` of this seed's programs, and give each new find."""
@@ -110,6 +114,7 @@ class Hunt:
         if self._looks_known(program, failure) or meaning(program.module) is Meaning.NONE_FOUND:
             return None
         muted = self._muted()
+        program = program._replace(witness=None)
         if (report := next(muted.check([program], INPUTS))) is None or not report.failure:
             return None  # Its cause was found earlier in this batch.
         shrinker = Shrinker(muted, program, report.failure)

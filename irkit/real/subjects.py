@@ -3,13 +3,15 @@
 import re
 import shlex
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, Protocol, Self
 
 from irkit.ir import Diagnostic, ModuleOp, ParseError, Rules, Source, parse, parse_unverified, print_ir, verifies
 from irkit.judge.compare import Report, check_passes
+from irkit.judge.geometry import Fact
 from irkit.passes import run_passes
 from irkit.real.blame import blame, without_pattern
 from irkit.real.compilers import GENERIC, Compiler, quote, reading_flags
@@ -17,6 +19,7 @@ from irkit.real.culprits import Culprit, Verdict, spell
 from irkit.real.states import State, Trouble, judge
 from irkit.real.steps import blame_own
 from irkit.real.timeline import Progress
+from irkit.real.witness import agrees_on
 
 MARKER = "// -----\n"
 ERROR = re.compile(r"<stdin>:(\d{1,9}).*?error: (.*)")
@@ -25,10 +28,18 @@ ERROR = re.compile(r"<stdin>:(\d{1,9}).*?error: (.*)")
 class Program(NamedTuple):
     module: ModuleOp
     text: str
+    witness: Sequence[Fact] | None = None  # If given, agreeing on this one input is enough.
 
     @classmethod
     def of(cls, module: ModuleOp) -> Self:
         return cls(module, spell(module))
+
+
+def _passes_at_a_glance(program: Program, output: Callable[[], ModuleOp]) -> bool:
+    try:
+        return program.witness is not None and agrees_on(program.witness, program.module, output())
+    except Diagnostic:
+        return False
 
 
 class Subject(Protocol):
@@ -79,8 +90,13 @@ class Irkit:
         return [verifies(program.module, self.rules) for program in programs]
 
     def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
-        for module, _ in programs:
-            yield check_passes(module, self.flags, self.rules, inputs) if verifies(module, self.rules) else None
+        for program in programs:
+            if not verifies(program.module, self.rules):
+                yield None
+            elif _passes_at_a_glance(program, partial(run_passes, program.module, self.flags, self.rules)):
+                yield Report()
+            else:
+                yield check_passes(program.module, self.flags, self.rules, inputs)
 
     def output(self, text: str) -> str:
         return print_ir(run_passes(self.read(Source(text)), self.flags, self.rules))
@@ -112,11 +128,19 @@ class Command:
             return state.read(source)
 
     def accepts(self, programs: Sequence[Program]) -> list[bool]:
-        return [not state.trouble for state in self._batch([text for _, text in programs], reading_flags(self.flags))]
+        return [
+            not state.trouble
+            for state in self._batch([program.text for program in programs], reading_flags(self.flags))
+        ]
 
     def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
         for program, state in zip(programs, self._compile(programs), strict=True):
-            yield judge(program.module, state, inputs) if state else None
+            if state is None:
+                yield None
+            elif not state.trouble and _passes_at_a_glance(program, partial(getattr, state, "module")):
+                yield Report()
+            else:
+                yield judge(program.module, state, inputs)
 
     def _compile(self, programs: Sequence[Program]) -> list[State | None]:
         """Three runs at most, however many programs fail, unless one stops the compiler."""

@@ -11,6 +11,7 @@ from irkit.ir import BaseMemRefType, Block, ModuleOp, Region, TensorType
 from irkit.judge.generator import basics, control, reshaping, structured
 from irkit.judge.generator.builder import Builder, Kind, Step
 from irkit.judge.generator.wide import WideBuilder
+from irkit.judge.geometry import Fact
 
 
 def generate(
@@ -21,14 +22,20 @@ def generate(
     `kinds` limits it to tensors or to memrefs. It has only the ops that irkit can bufferize, unless `wide` adds
     reshapes, loops, arithmetic and the rest. The same seed gives the same program.
     """
-    rng = seed if isinstance(seed, Random) else Random(seed)
+    return generate_with_witness(seed if isinstance(seed, Random) else Random(seed), steps, kinds, wide=wide)[0]
+
+
+def generate_with_witness(
+    rng: Random, steps: int = 6, kinds: Sequence[Kind] = (TensorType, BaseMemRefType), *, wide: bool = False
+) -> tuple[ModuleOp, list[Fact]]:
+    """The module, and for each argument of `@main` the geometry or the number that it was built around."""
     module = ModuleOp(regions=[Region([Block()])])
     chosen = kinds if rng.random() < 0.1 else [rng.choice(kinds)]
     if wide and TensorType in kinds and rng.random() < 0.4:  # Most patterns are about tensors.
         chosen = [TensorType]
     builder = WideBuilder(rng, module, chosen, _wide_menu) if wide else Builder(rng, module, chosen, basics.menu)
     builder.build("main", rng.randint(1, steps))
-    return module
+    return module, [builder.facts.get(argument) for argument in builder.entry.arguments]
 
 
 def _wide_menu(b: Builder, kind: Kind) -> Sequence[Step]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from random import Random
 from typing import TypeVar
 
-from irkit.dialects import arith, bufferization, func, memref, tensor
+from irkit.dialects import arith, bufferization, func, linalg, memref, tensor
 from irkit.dialects.slices import Mixed, Slice
 from irkit.ir import (
     DYNAMIC,
@@ -123,7 +123,9 @@ class Builder:
         """Add the op, and give its result; or its first operand, if it has no result or would not verify."""
         if not verifies(op):
             return op.operands[0]
-        facts = survey(op, [self.facts[operand] for operand in op.operands])
+        known = [self.facts[operand] for operand in op.operands]
+        of_inits = known[len(known) - len(op.results) :]  # Running a linalg op takes long, and tells nothing new.
+        facts = of_inits if isinstance(op, linalg.LinalgOp) else survey(op, known)
         self.facts.update(zip(self.insert(op).results, facts, strict=True))
         return (op.results or op.operands)[0]
 

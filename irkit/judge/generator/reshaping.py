@@ -95,6 +95,32 @@ def regroup(b: WideBuilder, kind: Kind) -> None:
         value = step(b, kind, value)
 
 
+def flatten_and_cut(b: WideBuilder, kind: Kind) -> None:
+    """Only the run knows any size, so the types say nothing of how the two ends are related."""
+    source = b.array(kind, b.rng.choices((2, 2, 3, 4), k=b.rng.randint(2, 3)))
+    source = b.convert(source, source.type.with_shape([DYNAMIC] * source.type.rank))
+    flat, sizes = source.type.with_shape([DYNAMIC]), _factors(b, count := prod(b.extents(source)), b.rng.randint(2, 3))
+    text = f"{b.spell(source)} {[list(range(source.type.rank))]} : {source.type} into {flat}"
+    text = f"{b.spell(b.make(f'tensor.collapse_shape {text}', Geometry.dense([count])))} {[list(range(len(sizes)))]}"
+    types = f"{flat} into {flat.with_shape([DYNAMIC] * len(sizes))}"
+    b.make(
+        f"tensor.expand_shape {text} output_shape [{b.spell(*map(b.index, sizes))}] : {types}", Geometry.dense(sizes)
+    )
+
+
+def cast_around_a_unit(b: WideBuilder, kind: Kind) -> None:
+    """While a size is known to be 1, its stride may be called anything."""
+    value = b.array(kind, b.rng.choice([(1,), (1,), (1, 2), (3, 1)]))
+    array = b.facts[value]
+    for is_known in (False, True, False):
+        shape = tuple(DYNAMIC if size == 1 and not is_known else size for size in array.sizes)
+        strides = tuple(b.rng.randint(1, 4) if n == 1 else s for n, s in zip(array.sizes, array.strides, strict=True))
+        layout = StridedLayout(strides, array.offset)
+        value = b.emit(
+            memref.CastOp(value, MemRefType(shape, value.type.element_type, layout, value.type.memory_space))
+        )
+
+
 def pad(b: WideBuilder, kind: Kind) -> None:
     source = b.array(kind)
     widths = [[b.rng.choice((0, 0, 1, 2)) for _ in source.type.shape] for _ in "lh"]
@@ -223,5 +249,28 @@ def through_a_buffer(b: WideBuilder, kind: Kind) -> None:
 def menu(kind: Kind) -> list[WideStep]:
     shared: list[WideStep] = [*(collapse, expand, regroup) * 2, rank]
     if kind is TensorType:
-        return [*shared, pad, pad, pad, concat, concat, insert, insert, from_elements, through_a_buffer]
-    return [*shared, metadata, metadata, reinterpret, reinterpret, reverse, on_the_stack, from_a_global]
+        return [
+            *shared,
+            flatten_and_cut,
+            pad,
+            pad,
+            pad,
+            concat,
+            concat,
+            insert,
+            insert,
+            from_elements,
+            through_a_buffer,
+        ]
+    return [
+        *shared,
+        cast_around_a_unit,
+        cast_around_a_unit,
+        metadata,
+        metadata,
+        reinterpret,
+        reinterpret,
+        reverse,
+        on_the_stack,
+        from_a_global,
+    ]
