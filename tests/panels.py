@@ -6,13 +6,13 @@ import ipywidgets as w
 
 from irkit.bugs import BUGS
 from irkit.draw.memory import shared_views, transposed_views
-from irkit.draw.trips import claimed_shapes
 from irkit.primers import mysteries
 from irkit.widgets import (
     CopyLab,
     Explorer,
     FirstBug,
     Hunt,
+    LoopExplorer,
     Playground,
     RegroupExplorer,
     ReshapeLab,
@@ -22,8 +22,8 @@ from irkit.widgets import (
     TypeSets,
 )
 
-LESSONS = ["transpose-cast", "unranked-source", "unit-stride", "element-type", "ranked-return", "loop-cast"]
-PICTURES = {"transpose-cast": transposed_views, "unit-stride": shared_views, "loop-cast": claimed_shapes}
+LESSONS = ["transpose-cast", "unranked-source", "unit-stride", "element-type", "ranked-return"]
+PICTURES = {"transpose-cast": transposed_views, "unit-stride": shared_views}
 
 
 def explorer(name):
@@ -39,6 +39,7 @@ PANELS = {
     "reshapes": ReshapeLab,
     "reshape-regroup": lambda: RegroupExplorer(BUGS["reshape-regroup"]),
     "stepper": lambda: Stepper(BUGS["unranked-source"].example, "canonicalize"),
+    "loop-cast": lambda: LoopExplorer(BUGS["loop-cast"]),
     "trips": lambda: Trips(BUGS["loop-cast"].example),
     "hunt": lambda: Hunt(mysteries.CASE_C),
     "playground": lambda: Playground(BUGS["wrong-unit-dim"].example),

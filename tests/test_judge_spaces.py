@@ -30,7 +30,7 @@ def invitations(bug):
         found.extend({"a": a, "b": b} for a, b in pairs if compatible_shapes(a, b))
 
     stand_ins = {"Explorer": explorer, "RegroupExplorer": explorer, "MapPicker": lambda *_: None}
-    stand_ins |= {"bug_map": bug_map, "compatibility_map": compatibility_map}
+    stand_ins |= {"LoopExplorer": explorer, "bug_map": bug_map, "compatibility_map": compatibility_map}
     names = {"bug": bug}
     for cell in nbformat.read(LESSONS[bug.name], as_version=4).cells:
         is_wanted = any(f"{name}(" in cell.source for name in stand_ins)

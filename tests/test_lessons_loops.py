@@ -14,12 +14,11 @@ from irkit.bugs import BUGS
 from irkit.bugs.loop_programs import Body
 from irkit.dialects.linalg import LinalgOp
 from irkit.draw.nesting import loop_nest, show_nesting
-from irkit.draw.trips import claimed_shapes
 from irkit.judge.compare import check_passes
 from irkit.judge.interpreter import UndefinedBehaviour, run
 from irkit.judge.laws import Law
 from irkit.judge.pin import pin
-from irkit.widgets import Trips
+from irkit.widgets import LoopExplorer, Trips
 
 BUG = BUGS["loop-cast"]
 CODE = [c.source for c in nbformat.read(NOTEBOOKS / "13_bug_loop_cast.ipynb", 4).cells if c.cell_type == "code"]
@@ -118,4 +117,6 @@ def test_the_widget_says_when_there_is_no_loop():
 
 @pytest.mark.parametrize(("body", "false"), [(Body.CUT, 3), (Body.DOUBLE, 3), (Body.WRITE, 0), (Body.COPY, 0)])
 def test_the_explorers_picture_marks_the_trips_that_the_exact_type_is_false_of(body, false):
-    assert claimed_shapes(**BUG.defaults | {"body": body}).text.count("is false") == false
+    explorer = LoopExplorer(BUG)
+    explorer.load({"body": body})
+    assert (repr(explorer).count("is false"), repr(explorer).count("is true")) == (false, 4 - false)

@@ -7,16 +7,20 @@ from answers import every
 from lab_browser import NOTEBOOKS
 
 from irkit import Trace, parse, parse_type, run_passes
-from irkit.bugs import BUGS
+from irkit.bugs import BUGS, escaping_cast
 from irkit.draw.markup import prose
-from irkit.ir import VerificationError, implies, shape_of, verifies
-from irkit.judge.compare import check_pair
+from irkit.ir import Rules, VerificationError, implies, shape_of, verifies
+from irkit.judge.compare import check_on, check_pair
 from irkit.judge.exercise.question import Question
 from irkit.judge.interpreter import UndefinedBehaviour, run
 from irkit.judge.laws import Law
-from irkit.primers import buffers, casts, folds, mysteries, reshapes, strides
+from irkit.primers import buffers, casts, folds, loops, mysteries, reshapes, strides
 
-PRIMERS = [value for module in (folds, casts, strides, buffers, reshapes) for value in vars(module).values()]
+PRIMERS = [
+    value
+    for module in (folds, casts, strides, buffers, reshapes, loops, escaping_cast)
+    for value in vars(module).values()
+]
 QUESTIONS = [q for q in (*PRIMERS, *(bug.question for bug in BUGS.values())) if isinstance(q, Question)]
 FACTS = {}
 
@@ -111,6 +115,27 @@ def _():
 def _():
     (result,) = run(BUGS["reshape-regroup"].example, [np.zeros((2, 3, 4)), 3, 8])
     return result.shape not in [(6, 4), (2, 12)] and "None"
+
+
+@settles(loops.ONE_TYPE)
+def _():
+    bug = BUGS["loop-cast"]
+    programs = [bug.program(**bug.defaults | {"body": body}) for body in ("cut", "double")]
+    shorter, longer = (len(run(program, [[1, 2, 3, 4], 2])[0]) for program in programs)
+    return shorter < 4 < longer and "Nothing"
+
+
+@settles(BUGS["loop-cast"].question)
+def _():
+    return list(run(faulty_run("loop-cast").after, [[1, 2, 3, 4], 3])[0]) == [1, 2, 3, 4] and "It returns all four"
+
+
+@settles(escaping_cast.QUESTION)
+def _():
+    rules = Rules({escaping_cast.EXERCISE.seam: escaping_cast.fold_tensor_cast_consumer})
+    before, after = parse(escaping_cast.EXAMPLE), run_passes(escaping_cast.EXAMPLE, "canonicalize", rules)
+    right = [size for size in range(7) if not check_on(before, after, [np.ones(size), 0], "clear")]
+    return right == [4] and "Only 4: the"
 
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question.text[:30])

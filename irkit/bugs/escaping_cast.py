@@ -54,12 +54,12 @@ QUESTION = Question(
             "It was true wherever it ran, because the `scf.if` saw to that. Above the `scf.if` it runs for every size.",
         ),
         Option(
-            "Only 4",
+            "Only 4: the rewrite has broken the others",
             "The program said: if the size is 4, it is 4. The new one says that it is 4, and no test guards that.",
             is_right=True,
         ),
         Option(
-            "Only 4, but so was the original",
+            "Only 4, but the original had the same limit",
             "With any other size the original skips the branch. A cast that does not run promises nothing.",
         ),
     ),

@@ -5,7 +5,7 @@ from enum import StrEnum
 from itertools import product
 
 from irkit.bugs.writing import function, function_of_several
-from irkit.ir import DYNAMIC, RankedTensorType, TensorType, Type, commas, i32, index
+from irkit.ir import DYNAMIC, RankedTensorType, TensorType, Type, UnrankedTensorType, commas, i32, index
 from irkit.judge.exercise import Case
 
 ROW = "tensor<?xi32>"
@@ -77,7 +77,7 @@ def program(players: TensorType, carried: TensorType, body: Body = Body.CUT) -> 
     return function("knockout", arguments, ops, "%last", carried)
 
 
-# Each step makes `{new}` from `{old}`. The first three write into a destination, which is all that a fix must see.
+# Each step makes `{new}` from `{old}`. A fix must see through these, which write into a destination.
 WRITES = {
     "insert": ["{new} = tensor.insert %mark into {old}[%c0] : {T}"],
     "fill": ["{new} = linalg.fill ins(%mark : i32) outs({old} : {T}) -> {T}"],
@@ -89,6 +89,12 @@ WRITES = {
 CHANGES = {
     "cut": ["{new} = tensor.extract_slice {old}[0] [%few] [1] : {T} to {T}"],
     "double": ["{new} = tensor.concat dim(0) {old}, {old} : ({T}, {T}) -> {T}"],
+    "pad": [
+        "{new} = tensor.pad {old} low[0] high[%few] {{",
+        "^bb0(%at: index):",
+        "  tensor.yield %mark : i32",
+        "}} : {T} to {T}",
+    ],
     "move": ["{new} = tensor.insert_slice {old} into %long[0] [%four] [1] : {T} into {T}"],
 }
 HEADER = [
@@ -169,15 +175,19 @@ def _of_two_values() -> Iterator[str]:
             yield around([*_loop("%inner:2", "%c1", carried, body, i="%j"), result])
 
 
+def _as_explored(firsts: Sequence[TensorType], rank: int) -> Iterator[Case]:
+    carried = RankedTensorType((DYNAMIC,) * rank, i32)
+    for players, body in product(firsts, Body):
+        yield Case(program(players, carried, body), {"players": players, "carried": carried, "body": body})
+
+
 def programs() -> Iterator[Case | str]:
-    for sizes, body in product([(4,), (4, 3), (DYNAMIC, 3)], Body):
-        players = RankedTensorType(sizes, i32)
-        carried = players.with_shape([DYNAMIC] * len(sizes))
-        if players.rank == 1 or body in (Body.CUT, Body.WRITE):
-            yield Case(program(players, carried, body), {"players": players, "carried": carried, "body": body})
+    yield from _as_explored([RankedTensorType((4,), i32)], rank=1)
     yield around(["%long"])
     for name in WRITES | CHANGES:
         yield around(steps([name]))
+    matrices = [RankedTensorType(sizes, i32) for sizes in ((4, 3), (4, DYNAMIC), (DYNAMIC, 3))]
+    yield from _as_explored([*matrices, UnrankedTensorType(i32)], rank=2)
     for write, other in product(WRITES, WRITES | CHANGES):
         yield around(steps([other, write]))
     for name in ("cut", "insert"):

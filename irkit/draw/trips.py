@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from irkit.bugs.loop_programs import Body, program
 from irkit.dialects.func import FuncOp
 from irkit.dialects.scf import ForOp
 from irkit.draw.markup import Rich, escape, remark, svg, titled
@@ -22,7 +21,6 @@ from irkit.ir import (
     Value,
     commas,
     implies,
-    parse,
     shape_of,
 )
 from irkit.judge.geometry import UndefinedBehaviour, spell_sizes
@@ -30,6 +28,7 @@ from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Datum, contents_of, show
 from irkit.judge.walk import Limits, Program, entry_point
+from irkit.passes.tensor_folds import before_forgetting
 
 SAMPLE_SIZE = 4  # What a `?` size of an argument is run with.
 LIMITS = Limits(steps=2_000, memory=100_000)
@@ -172,14 +171,15 @@ def show_trip(run: Run, number: int) -> Rich:
     )
 
 
-def claimed_shapes(players: TensorType, carried: TensorType, body: Body) -> Rich:
-    """For the explorer of `loop-cast`: three rounds as written, against the type that the pattern would assert."""
+def show_claim(module: ModuleOp, numbers: Mapping[str, int]) -> Rich:
+    """A run of the loop as written, against the type that its first value had before a cast forgot it."""
     try:
-        run = watch(parse(program(players, carried, body)), {"rounds": 3})
+        run = watch(module, numbers)
     except Diagnostic:
-        return Rich()  # The explorer's verdict says why.
-    picture = show_trips(run, claim=players)
-    title = "Three rounds of the program as written. Is the type of `%players` true of every trip?"
+        return Rich()  # Too large to draw.
+    exact = before_forgetting(run.loop.init_args[0])
+    picture = show_trips(run, claim=exact.type)
+    title = f"The program as written. Is the type of `%{exact.name}` true on every trip?"
     stopped = remark(f"This run stops: {run.error.message}") if run.error else Rich()
     return Rich(titled(title, picture.html), picture.text) + stopped
 

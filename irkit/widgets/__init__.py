@@ -11,6 +11,7 @@ MODULES = {
     "Explorer": "explorer",
     "FirstBug": "first_bug",
     "Hunt": "mystery",
+    "LoopExplorer": "trips",
     "MapPicker": "map_picker",
     "Playground": "playground",
     "RegroupExplorer": "regroup_explorer",

@@ -4,9 +4,11 @@ import ipywidgets as w
 
 from irkit.draw.markup import Rich, banner, folded, plural
 from irkit.draw.text import show
-from irkit.draw.trips import Run, parameters, show_trip, show_trips, watch
-from irkit.ir import ModuleOp, index, parse
+from irkit.draw.trips import Run, parameters, show_claim, show_trip, show_trips, watch
+from irkit.ir import ModuleOp, index, parse, verifies
 from irkit.judge.walk import entry_point
+from irkit.passes import Trace
+from irkit.widgets.explorer import Explorer
 from irkit.widgets.panel import Panel, button, line_up
 
 
@@ -54,3 +56,10 @@ class Trips(Panel):
             + body
             + Rich(folded("The program", show(self.program).html))
         )
+
+
+class LoopExplorer(Explorer):
+    """The explorer of `loop-cast`. Under its verdict, it tries the exact type on each trip."""
+
+    def aside(self, trace: Trace) -> Rich:
+        return show_claim(trace.before, {"rounds": 3}) if verifies(trace.before) else Rich()
