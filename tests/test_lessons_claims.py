@@ -90,6 +90,19 @@ def test_07_asking_for_a_shape_is_not_a_read(use, type, conflicts):
     assert "error" not in said and ("memref.alloc" in said) == conflicts
 
 
+@pytest.mark.parametrize(("build", "crashes"), [(RELEASE, True), (MAIN, False)])
+def test_09_a_caller_that_needs_the_rank_crashes_the_release(build, crashes):
+    caller = """func.func @caller(%data: tensor<*xf32>, %i: index) -> f32 {
+      %matrix = call @checked(%data) : (tensor<*xf32>) -> tensor<2x3xf32>
+      %x = tensor.extract %matrix[%i, %i] : tensor<2x3xf32>
+      return %x : f32
+    }"""
+    done = subprocess.run(
+        [build, BUFFERIZE], input=BUGS["ranked-return"].example + caller, capture_output=True, text=True
+    )
+    assert done.returncode < 0 if crashes else done.returncode == 0
+
+
 def test_09_main_still_forgets_a_size():
     lines = "%b = tensor.cast %a : tensor<?xf32> to tensor<7xf32>", "return %b : tensor<7xf32>"
     assert "-> memref<?xf32" in says(MAIN, "(%a: tensor<?xf32>) -> tensor<7xf32>", *lines, flags=[BUFFERIZE])
