@@ -95,3 +95,12 @@ def test_no_key_on_a_control_edits_the_notebook(page, control):
             page.keyboard.press(key)
         expect(node).to_be_focused()
     assert page.evaluate(NOTEBOOK) == before
+
+
+def test_a_slider_that_loses_a_typed_number_sends_no_move(lab, page):
+    box = panel(page, 0).get_by_role("textbox", name="source")
+    for text in ("memref<2x12xf32>", "memref<2x?xf32>", "memref<2x3xf32, strided<[-1, 40]>>", "memref<2x3xf32>"):
+        box.fill(text)
+        lab.settle()
+        assert box.input_value() == text
+    expect(panel(page, 0).get_by_role("slider", name="stride 0 of source")).to_have_attribute("aria-valuetext", "3")

@@ -67,6 +67,8 @@ def test_progress_shows_and_an_interrupt_loses_nothing():
     stepper.screen.observe(interrupt, "value")
     press(stepper, "Back")
     assert "<progress" in screens[0] and "All is well" not in screens[0] and repr(stepper).startswith("Interrupted")
+    press(stepper, "Whole run")
+    assert "All is well" in repr(stepper)
     press(stepper, "Back")
     assert "Step" in repr(stepper) and stepper.trace.complete
 

@@ -97,6 +97,15 @@ class Playground(Panel):
         flags, bugs = self.request
         return shlex.join(["irkit-opt", "input.mlir", ALLOW_UNKNOWN_OPS, *flags, *(f"--bug={name}" for name in bugs)])
 
+    def refresh(self) -> None:
+        """A large program can take seconds. The old verdict fades meanwhile."""
+        self.screen.add_class("irkit-stale")
+        try:
+            super().refresh()
+        finally:
+            if not self._paused:
+                self.screen.remove_class("irkit-stale")
+
     def render(self) -> Rich:
         self._open_upload()
         show_if(not self.compiler.value, self.bug_row)

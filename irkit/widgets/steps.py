@@ -93,7 +93,10 @@ class StepControl(w.HBox):  # type: ignore[misc]
         return self.slider.value - 1 if self.slider.value < self.slider.max else None
 
     def _move(self, steps: int) -> None:
+        start = self.slider.value
         self.slider.value += steps  # The slider keeps it within bounds.
+        if self.slider.value == start:  # Draw all the same, since the last drawing may have been interrupted.
+            self._seek(lambda _: self.step)
 
     def _seek(self, find: Callable[[Trace | RealTrace], int | None]) -> None:
         self.value = find

@@ -46,6 +46,7 @@ class Choices:
         if not is_usual or len(self.options) != len(self.usual):
             options = _labelled(self.usual if is_usual else [*self.usual, value])
             if options != self.options:
+                self.index = 0  # The browser would pull a position past the new end back, and send that as a move.
                 self.options = options
         self.value = value
 
