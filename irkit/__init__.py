@@ -3,9 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from irkit import dialects
-from irkit.ir import DYNAMIC, Diagnostic, Rules, parse, parse_type, print_ir, verify
-
 __all__ = [
     "DYNAMIC",
     "Diagnostic",
@@ -20,11 +17,14 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from irkit.ir import DYNAMIC, Diagnostic, Rules, parse, parse_type, print_ir, verify
     from irkit.passes import Trace, declined, run_passes
 else:
 
     def __getattr__(name: str) -> object:
-        """The passes load on first use, so that `irkit-opt` starts sooner when it runs none."""
+        """Each layer loads on first use, so that a command starts with only what it needs."""
         if name not in __all__:
             raise AttributeError(f"module 'irkit' has no attribute '{name}'")
-        return getattr(import_module("irkit.passes"), name)
+        return getattr(
+            import_module("irkit.passes" if name in ("Trace", "declined", "run_passes") else "irkit.ir"), name
+        )

@@ -1,5 +1,7 @@
 """A use of every op: those in `data/ops.mlir`, and one made from each row of the tables."""
 
+from importlib import import_module
+
 from ir_cases import function, pieces
 
 from irkit.dialects import scalar
@@ -7,7 +9,10 @@ from irkit.dialects.arith import ConversionOp
 from irkit.dialects.linalg.bodies import ARITHMETIC
 from irkit.dialects.linalg.named import TableOp, maps_of
 from irkit.ir import commas
-from irkit.ir.core import OPS
+from irkit.ir.core import DIALECTS, OPS
+
+for dialect in DIALECTS.values():
+    import_module(f"irkit.dialects.{dialect}")
 
 ONLY_ON_MAIN = {"arith.convertf"}
 TYPES = {scalar.FLOAT: "f32", scalar.BOOL: "i1"}

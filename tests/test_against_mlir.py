@@ -131,7 +131,9 @@ def test_a_named_op_has_the_maps_and_the_body_that_mlir_generalizes_it_to():
 
 
 def test_mlir_refuses_the_ops_that_irkit_refuses():
-    outputs = mlir([function(OP_ARGUMENTS, line) for line in REFUSED if "linalg.add" not in line])  # That one crashes.
+    outputs = mlir(
+        [function(OP_ARGUMENTS, line) for line in REFUSED if not re.search("linalg.add| mod ", line)]
+    )  # Those crash.
     accepted = [re.search(r"= (\S+)", output)[1] for output in outputs if output]
     # 22 accepts types that only overlap, six elements as one, and an output_shape that contradicts the type.
     assert accepted == ["arith.addf", "tensor.collapse_shape", "tensor.expand_shape"]

@@ -68,6 +68,7 @@ REFUSED = {
     f"%r = linalg.conv_1d ins(%v, %v : {V}, {V}) outs(%v : {V}) -> {V}": "indices 0 to 4",
     "%r = affine.apply affine_map<(i) -> (i, i)>(%n)": "one number from the 2 results",
     "%r = affine.apply affine_map<(i) -> (i * i)>(%n)": "non-affine",
+    generic(["(i) -> (i mod (2 - 2))", SAME]): "divides by 0",
     "%r = affine.min affine_map<(i)[s] -> (i)>(%n)": "its map takes 2",
     "%r = scf.for %k = %n to %n step %n iter_args(%a = %x) -> f32 { }": r"hands over \(\), but 'scf.for' needs \(f32\)",
     "scf.for %k = %x to %x step %x : f32 { }": "one integer type",
@@ -149,7 +150,7 @@ def mistype(text, rng):
 ODD_ATTRIBUTES = parse(
     """"x.y"() {all = [0, -1, 99, true, 1.0, "s", @s, [], [0], [[0], ["x"]], {a}, unit, i1, memref<2xi8>, 1 : i32,
     array<i64>, array<i64: 1>, array<i64: -9223372036854775808, 0>, array<i32: 1, 1>, array<i32: 3, -1>,
-    affine_map<() -> ()>, [affine_map<(i) -> (i floordiv 0)>, affine_map<(i) -> (i)>], dense<0> : tensor<1xi64>]}
+    affine_map<() -> ()>, [affine_map<(i) -> (i floordiv -2)>, affine_map<(i) -> (i)>], dense<0> : tensor<1xi64>]}
     : () -> ()""",
     allow_unregistered=True,
 ).body.first.attributes["all"]

@@ -86,7 +86,8 @@ def help_text() -> str:
         "Reads MLIR from FILE or standard input, runs passes, and prints it.",
     ]
     lines += ["", "Passes, run in the order given:"]
-    for name, (run, options) in PASSES.items():
+    for name, entry in PASSES.items():
+        run, options = entry.run, entry.options
         lines += [f'  --{name}="OPTION ..."' if options else f"  --{name}", f"      {run.__doc__}"]
         for key, values in options.items():
             lines.append(f"        {key}" if "true" in values else f"        {key}={'|'.join(values)}")

@@ -7,11 +7,6 @@ from irkit import ir
 VISIBILITIES = ("public", "private", "nested")
 
 
-def define(base: type[ir.Operation], name: str, **traits: object) -> None:
-    """Make the class of an op that is a row in a table."""
-    type(name, (base,), {"name": name, **traits})
-
-
 def element_type(value: ir.Value) -> ir.Type:
     return value.type.element_type if isinstance(value.type, ir.ShapedType) else value.type
 

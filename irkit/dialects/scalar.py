@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self
 
 from irkit import ir
-from irkit.dialects.common import define, element_type
+from irkit.dialects.common import element_type
 from irkit.ir.attributes import BARE_NAME
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
@@ -142,4 +142,4 @@ class ScalarOp(ir.Operation):
 def define_ops(dialect: str, names: str, base: type[ScalarOp] = ScalarOp, **traits: Any) -> None:
     """One row of a dialect's table: ops that differ only in their names, and in what they compute."""
     for name in names.split():
-        define(base, f"{dialect}.{name}", **traits)
+        base.define(f"{dialect}.{name}", **traits)

@@ -20,10 +20,8 @@ def preserves_static_information(source: ir.TensorType, target: ir.TensorType) -
     """Is `target` static wherever `source` is? Like MLIR, it trusts the numbers to agree, and says no to unranked."""
     if not isinstance(source, ir.RankedTensorType) or not isinstance(target, ir.RankedTensorType):
         return False
-    return all(
-        fact.effect != "forgets" if fact.kind == "size" else fact.effect == "keeps"
-        for fact in cast_facts(source, target)
-    )
+    facts = cast_facts(source, target)
+    return all(fact.effect != "forgets" if fact.kind == "size" else fact.effect == "keeps" for fact in facts)
 
 
 class CastOp(CastLikeOp):

@@ -81,10 +81,10 @@ def evaluate(expr: AffineExpr, dims: Sequence[Any], symbols: Sequence[Any] = ())
     return expr if isinstance(expr, int) else (dims if expr.kind == "d" else symbols)[expr.position]
 
 
-def has_dims(expr: AffineExpr) -> bool:
+def mentions(expr: AffineExpr, kind: str) -> bool:
     if isinstance(expr, Binary):
-        return has_dims(expr.lhs) or has_dims(expr.rhs)
-    return isinstance(expr, Variable) and expr.kind == "d"
+        return mentions(expr.lhs, kind) or mentions(expr.rhs, kind)
+    return isinstance(expr, Variable) and expr.kind == kind
 
 
 def _terms(expr: AffineExpr, factor: Dim = 1) -> list[tuple[int | None, Dim]] | None:
@@ -98,7 +98,7 @@ def _terms(expr: AffineExpr, factor: Dim = 1) -> list[tuple[int | None, Dim]] | 
             left, right = _terms(lhs, factor), _terms(rhs, factor)
             return left and right and left + right
         case ("*", lhs, rhs):
-            scaled, scale = (rhs, lhs) if has_dims(rhs) else (lhs, rhs)
+            scaled, scale = (rhs, lhs) if mentions(rhs, "d") else (lhs, rhs)
             return _terms(scaled, factor * (scale if isinstance(scale, int) else DYNAMIC))
     return None
 

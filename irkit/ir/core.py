@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Flag, auto
+from importlib import import_module
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -27,9 +28,18 @@ else:
 Op = TypeVar("Op", bound="Operation")
 Entry = TypeVar("Entry")
 
-OPS: dict[str, type[Operation]] = {}  # Every op that irkit knows, by name.
+OPS: dict[str, type[Operation]] = {}  # The ops of the dialects that are loaded, by name.
+DIALECTS = {name: name for name in ("affine", "arith", "bufferization", "func", "math", "memref", "scf", "tensor")}
+DIALECTS["linalg"] = "linalg.table"  # Its many named ops are needed only to read a program.
 SEGMENTS = "operandSegmentSizes"  # How generic form says which operands belong to which field.
 _ids = count()
+
+
+def find_op(name: str) -> type[Operation] | None:
+    """As in MLIR, a dialect is loaded when a program first uses it."""
+    if name not in OPS and (dialect := name.partition(".")[0]) in DIALECTS:
+        import_module(f"irkit.dialects.{DIALECTS[dialect]}")
+    return OPS.get(name)
 
 
 class Effect(Flag):
@@ -104,6 +114,11 @@ class Operation:
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
             OPS[cls.name] = cls
+
+    @classmethod
+    def define(cls, name: str, **traits: object) -> None:
+        """Make a kind of op that is only a row in a table."""
+        type(name, (cls,), {"name": name, **traits})
 
     def __init__(
         self,

@@ -3,15 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from irkit.ir.types import (
-    DYNAMIC,
-    BaseMemRefType,
-    MemRefType,
-    RankedTensorType,
-    RankedType,
-    ShapedType,
-    row_major_strides,
-)
+from irkit.ir import types
+from irkit.ir.types import DYNAMIC, BaseMemRefType, MemRefType, RankedTensorType, RankedType, ShapedType
 
 LAYOUT_FACTS = ("stride", "offset", "gaps", "layout")
 
@@ -63,7 +56,7 @@ def _layout_facts(a: MemRefType, b: MemRefType) -> Iterator[Fact]:
 
 def has_no_gaps(type: MemRefType) -> bool:
     """Does the type prove that it is row-major? A `?` stride proves nothing, even where row-major has one too."""
-    dims = zip(type.shape, type.strides, row_major_strides(type.shape), strict=True)
+    dims = zip(type.shape, type.strides, types.row_major_strides(type.shape), strict=True)
     return type.layout is None or all(size == 1 or (s is not DYNAMIC and s == dense) for size, s, dense in dims)
 
 

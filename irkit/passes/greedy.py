@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from irkit.dialects.arith import ConstantOp
 from irkit.ir import Block, Diagnostic, ModuleOp, Operation, UnregisteredOp
-from irkit.ir.core import OPS
 from irkit.passes.rewriter import Outcome, Rewriter, Rule, declined, unsupported
 
 RuleTable = Mapping[type[Operation], Sequence[Rule]]
@@ -19,11 +18,7 @@ class RewriteLoop(Diagnostic):
 def apply_greedily(module: ModuleOp, rewriter: Rewriter, folds: RuleTable, patterns: RuleTable) -> None:
     """On each op: erase it if it is dead, else try its folds, else its patterns."""
     budget = REWRITES_PER_OP * _count_ops_in_order(module)
-    tables = (folds, "fold"), (patterns, "pattern")
-    candidates = {
-        op: [(rule, kind) for table, kind in tables for rules in op.lookup(table) for rule in rules]
-        for op in OPS.values()
-    }
+    candidates: dict[type[Operation], list[tuple[Rule, str]]] = {}
     recent: deque[str] = deque(maxlen=12)
     while True:
         budget_before = budget
@@ -32,7 +27,10 @@ def apply_greedily(module: ModuleOp, rewriter: Rewriter, folds: RuleTable, patte
             op, _ = rewriter.worklist.popitem()
             if not op.block:
                 continue
-            for rule, kind in [(erase_dead_op, "dead code")] if is_dead(op) else candidates.get(type(op), ()):
+            if type(op) not in candidates:
+                candidates[type(op)] = [(rule, "fold") for rules in op.lookup(folds) for rule in rules]
+                candidates[type(op)] += [(rule, "pattern") for rules in op.lookup(patterns) for rule in rules]
+            for rule, kind in [(erase_dead_op, "dead code")] if is_dead(op) else candidates[type(op)]:
                 if rewriter.apply(rule, op, kind):
                     recent.append(rule.__name__)
                     budget -= 1

@@ -39,15 +39,11 @@ def infer_static_shape_of_operands(op: LinalgOp, rewriter: Rewriter) -> Outcome:
     if not all(map.is_projected_permutation for map in op.indexing_maps):
         return declined("an index is more than one loop's counter")
     sizes = rewriter.rules[static_loop_sizes](op)
-    types = [
-        operand.type.with_shape(
-            sizes.get(loop, DYNAMIC) if size is DYNAMIC else size
-            for loop, size in zip(loops, operand.type.shape, strict=True)
-        )
-        if loops
-        else operand.type
-        for operand, loops in zip(op.operands, op.loops, strict=True)
-    ]
+    types = [operand.type for operand in op.operands]
+    for number, loops in enumerate(op.loops):
+        if loops:
+            known = zip(loops, types[number].shape, strict=True)
+            types[number] = types[number].with_shape(sizes.get(loop, n) if n is DYNAMIC else n for loop, n in known)
     if types == [operand.type for operand in op.operands]:
         return declined("no operand can learn a size from another")
     return APPLIED if retype(op, types, rewriter) else declined("the sizes contradict each other")

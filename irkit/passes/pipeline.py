@@ -2,34 +2,37 @@
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from irkit.ir import Diagnostic, commas
-from irkit.passes.buffers.bufferize import LAYOUT_OPTIONS, one_shot_bufferize
-from irkit.passes.canonicalize import canonicalize
-from irkit.passes.empty_tensors import eliminate_empty_tensors, empty_tensor_to_alloc_tensor
 
 BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
+BUFFERIZE_OPTIONS = {
+    "bufferize-function-boundaries": list(BOOLEANS),
+    "function-boundary-type-conversion": ["infer-layout-map", "fully-dynamic-layout-map", "identity-layout-map"],
+    "test-analysis-only": list(BOOLEANS),
+}
+
+
 class Pass(NamedTuple):
-    run: Callable[..., None]
-    options: dict[str, Sequence[str]]  # With the values that each may have.
+    module: str  # Where its function is. It loads when it first runs.
+    function: str
+    options: Mapping[str, Sequence[str]]  # With the values that each may have.
+
+    @property
+    def run(self) -> Any:
+        return getattr(import_module(f"irkit.passes.{self.module}"), self.function)
 
 
 PASSES = {
-    "canonicalize": Pass(canonicalize, {"test-convergence": list(BOOLEANS)}),
-    "eliminate-empty-tensors": Pass(eliminate_empty_tensors, {}),
-    "empty-tensor-to-alloc-tensor": Pass(empty_tensor_to_alloc_tensor, {}),
-    "one-shot-bufferize": Pass(
-        one_shot_bufferize,
-        {
-            "bufferize-function-boundaries": list(BOOLEANS),
-            "function-boundary-type-conversion": LAYOUT_OPTIONS,
-            "test-analysis-only": list(BOOLEANS),
-        },
-    ),
+    "canonicalize": Pass("canonicalize", "canonicalize", {"test-convergence": list(BOOLEANS)}),
+    "eliminate-empty-tensors": Pass("empty_tensors", "eliminate_empty_tensors", {}),
+    "empty-tensor-to-alloc-tensor": Pass("empty_tensors", "empty_tensor_to_alloc_tensor", {}),
+    "one-shot-bufferize": Pass("buffers.bufferize", "one_shot_bufferize", BUFFERIZE_OPTIONS),
 }
 
 

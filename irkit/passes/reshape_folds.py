@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 from irkit.dialects.reshapes import CollapseLikeOp, ExpandLikeOp, Reassociation, ReshapeOp, collapsed_shape
-from irkit.dialects.tensor import CastOp, CollapseShapeOp
+from irkit.dialects.tensor import CollapseShapeOp
 from irkit.ir import DYNAMIC, MemRefType, Shape, Value
 from irkit.passes.rewriter import Outcome, Rewriter, declined
+from irkit.passes.tensor_folds import before_forgetting
 
 MAX_RANK = 12  # The ways to group a shape double with each dimension.
 
@@ -77,8 +78,7 @@ def compose_expand_of_collapse(op: ExpandLikeOp, rewriter: Rewriter) -> Outcome:
 
 def fold_collapse_of_cast(op: CollapseShapeOp, rewriter: Rewriter) -> Outcome:
     """collapse(cast(x)) becomes cast(collapse(x)), when the cast only forgets."""
-    cast = op.source.producer(CastOp)
-    if cast is None or not cast.only_forgets:
+    if (source := before_forgetting(op.source)) is op.source:
         return declined("the source is not a cast that only forgets")
-    exact_type = op.result.type.with_shape(collapsed_shape(cast.operands[0].type.shape, op.reassociation))
-    return rewriter.replace_and_cast_back(op, CollapseShapeOp(cast.source, op.reassociation, exact_type))
+    exact_type = op.result.type.with_shape(collapsed_shape(source.type.shape, op.reassociation))
+    return rewriter.replace_and_cast_back(op, CollapseShapeOp(source, op.reassociation, exact_type))

@@ -85,9 +85,8 @@ def extract_slice_constant_argument_folder(op: ExtractSliceOp, rewriter: Rewrite
     """Constant operands move into the op and its type, and a cast gives the users the type they had."""
     if (slice := with_constants(op)) is None:
         return declined("no operand is a constant that keeps the slice in bounds")
-    return rewriter.replace_and_cast_back(
-        op, ExtractSliceOp(op.source, slice, rewriter.rules[part_type_for](op, slice))
-    )
+    exact = ExtractSliceOp(op.source, slice, rewriter.rules[part_type_for](op, slice))
+    return rewriter.replace_and_cast_back(op, exact)
 
 
 def insert_slice_constant_argument_folder(op: InsertLikeOp, rewriter: Rewriter) -> Outcome:

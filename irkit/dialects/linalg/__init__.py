@@ -5,7 +5,6 @@ the answer is a new tensor.
 """
 
 from irkit.dialects.common import element_type
-from irkit.dialects.linalg import table
 from irkit.dialects.linalg.bodies import can_convert
 from irkit.dialects.linalg.generic import GenericOp, IndexOp, MapOp, ReduceOp
 from irkit.dialects.linalg.named import BroadcastOp, CopyOp, FillOp, MatmulOp, NamedOp, TransposeOp

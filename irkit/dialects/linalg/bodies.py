@@ -6,7 +6,7 @@ from typing import NamedTuple
 from irkit import ir
 from irkit.dialects.arith import ConstantOp
 from irkit.dialects.linalg.structured import YieldOp
-from irkit.ir.core import OPS
+from irkit.ir.core import find_op
 
 ARITHMETIC = {  # How many operands each function has, and its op for floats, for integers and for i1.
     "add": (2, "arith.addf", "arith.addi", "arith.ori"),
@@ -78,7 +78,7 @@ def build_body(recipe: Recipe, types: tuple[ir.Type, ...]) -> ir.Block | None:
     block, out = ir.Block(types), types[-1]
 
     def emit(name: str, *operands: ir.Value) -> ir.Value:
-        op = OPS.get(name, ir.UnregisteredOp).create(operands, [out])
+        op = (find_op(name) or ir.UnregisteredOp).create(operands, [out])
         op.name = name
         return block.insert(op).result
 

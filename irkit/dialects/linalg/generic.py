@@ -9,7 +9,7 @@ from irkit.dialects.linalg.structured import InsOutsOp, LinalgOp, YieldOp, parse
 from irkit.dialects.regions import verify_body
 from irkit.dialects.scalar import ScalarOp
 from irkit.ir.attributes import BARE_NAME, format_dictionary
-from irkit.ir.core import OPS
+from irkit.ir.core import find_op
 from irkit.ir.operands import segments, stored_segments
 
 ITERATORS = {kind: ir.OpaqueAttr(f"#linalg.iterator_type<{kind}>") for kind in ("parallel", "reduction")}
@@ -119,7 +119,7 @@ class ShortFormOp(WrittenOutOp):
     def parse(cls, parser: ir.Parser) -> Self:
         start, kind, flags = parser.position, None, {}
         if parser.take("{"):
-            kind, flags = OPS.get(parser.require(BARE_NAME, "the name of an op")), parser.dictionary()
+            kind, flags = find_op(parser.require(BARE_NAME, "the name of an op")), parser.dictionary()
             if not kind or not issubclass(kind, ScalarOp):
                 raise parser.error("expected an op of arith or math in these braces", start)
             parser.expect("}")

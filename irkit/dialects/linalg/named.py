@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import ClassVar, Self
 
 from irkit import ir
@@ -15,6 +15,7 @@ from irkit.ir.attributes import BARE_NAME, format_attribute
 from irkit.ir.operands import segments
 
 shared_body = lru_cache(maxsize=1024)(build_body)
+projection = lru_cache(maxsize=1024)(ir.AffineMap.projection)
 
 
 @lru_cache(maxsize=1024)
@@ -33,11 +34,6 @@ def maps_of(formula: str, strides: tuple[int, ...], dilations: tuple[int, ...]) 
     return tuple(ir.AffineMap(len(loops), tuple(map(expression, re.findall(r"\w(?:\+\w)?", o)))) for o in operands)
 
 
-@cache
-def identity(rank: int, used: int) -> ir.AffineMap:
-    return ir.AffineMap.projection(rank, range(used))
-
-
 class NamedOp(LinalgOp):
     inherent: ClassVar[tuple[str, ...]] = (ir.SEGMENTS,)
     region_count = 0  # The name implies the body.
@@ -52,7 +48,8 @@ class NamedOp(LinalgOp):
     def usual_maps(self) -> tuple[ir.AffineMap, ...]:
         if self.formula:
             return maps_of(self.formula, self._window("strides"), self._window("dilations"))
-        return tuple(identity(self.rank, self.rank if ir.shape_of(value.type) else 0) for value in self.operands)
+        every = range(self.rank)
+        return tuple(projection(len(every), every if ir.shape_of(value.type) else ()) for value in self.operands)
 
     def _window(self, name: str) -> tuple[int, ...]:
         count, given = self.formula.count("+"), self.attributes.get(name)
@@ -226,7 +223,7 @@ class TransposeOp(RearrangeOp):
     @property
     def usual_maps(self) -> tuple[ir.AffineMap, ...]:
         inverse = sorted(range(len(self.dimensions)), key=self.dimensions.__getitem__)
-        return ir.AffineMap.projection(self.rank, inverse), identity(self.rank, len(inverse))
+        return ir.AffineMap.projection(self.rank, inverse), projection(self.rank, range(len(inverse)))
 
 
 class BroadcastOp(RearrangeOp):
@@ -239,4 +236,4 @@ class BroadcastOp(RearrangeOp):
     @property
     def usual_maps(self) -> tuple[ir.AffineMap, ...]:
         kept = [dim for dim in range(self.rank) if dim not in self.dimensions]
-        return ir.AffineMap.projection(self.rank, kept), identity(self.rank, self.rank)
+        return ir.AffineMap.projection(self.rank, kept), projection(self.rank, range(self.rank))

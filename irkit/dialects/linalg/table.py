@@ -1,7 +1,6 @@
 """The other named ops, a row each. `named.maps_of` reads a formula, and `bodies.build_body` follows a recipe."""
 
 from irkit import ir
-from irkit.dialects.common import define
 from irkit.dialects.linalg.bodies import ARITHMETIC, Recipe
 from irkit.dialects.linalg.named import MatmulOp, TableOp
 
@@ -53,18 +52,15 @@ POOLINGS = {  # The second input gives only the shape of the window.
 WINDOWED = ("strides", "dilations", ir.SEGMENTS)
 LONG_NAMES = {"max": "max_signed", "min": "min_signed", "sum": "add"}
 
-for formulas, inherent in (
-    (CONTRACTIONS, (ir.SEGMENTS,)),
-    (WITH_OWN_MAPS, MatmulOp.inherent),
-    (CONVOLUTIONS, WINDOWED),
-):
+FAMILIES = (CONTRACTIONS, (ir.SEGMENTS,)), (WITH_OWN_MAPS, MatmulOp.inherent), (CONVOLUTIONS, WINDOWED)
+for formulas, inherent in FAMILIES:
     for name, formula in formulas.items():
-        define(TableOp, f"linalg.{name}", formula=formula, recipe=MatmulOp.recipe, inherent=inherent)
+        TableOp.define(f"linalg.{name}", formula=formula, recipe=MatmulOp.recipe, inherent=inherent)
 
 for layout, (formula, names) in POOLINGS.items():
     for name in names.split():
         recipe = Recipe(accumulate=LONG_NAMES.get(name, name), unsigned=name.endswith("unsigned"))
-        define(TableOp, f"linalg.pooling_{layout}_{name}", formula=formula, recipe=recipe, inherent=WINDOWED)
+        TableOp.define(f"linalg.pooling_{layout}_{name}", formula=formula, recipe=recipe, inherent=WINDOWED)
 
 for name in ("max", "min", *(name for name in ARITHMETIC if not name.startswith(("max", "min")))):
-    define(TableOp, f"linalg.{name}", recipe=Recipe(LONG_NAMES.get(name, name), converts=False))
+    TableOp.define(f"linalg.{name}", recipe=Recipe(LONG_NAMES.get(name, name), converts=False))

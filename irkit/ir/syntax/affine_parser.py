@@ -2,7 +2,7 @@
 
 import re
 
-from irkit.ir.affine import AffineExpr, AffineMap, Variable, binary, has_dims
+from irkit.ir.affine import AffineExpr, AffineMap, Variable, binary, evaluate, mentions
 from irkit.ir.attributes import BARE_NAME
 from irkit.ir.limits import MAX_AFFINE_TERMS
 from irkit.ir.syntax.scanner import Scanner
@@ -33,8 +33,10 @@ def parse_affine_map(scanner: Scanner) -> AffineMap:
         start, lhs = scanner.position, operand()
         while operator := scanner.match(TIMES_OR_DIVIDE):
             rhs = operand()
-            if has_dims(rhs) and (operator != "*" or has_dims(lhs)):
+            if mentions(rhs, "d") and (operator != "*" or mentions(lhs, "d")):
                 raise scanner.error(f"non-affine expression: '{operator}' needs a constant or a symbol", start)
+            if operator != "*" and not mentions(rhs, "s") and evaluate(rhs, ()) == 0:
+                raise scanner.error("this affine expression divides by 0", start)
             lhs = binary(operator, lhs, rhs)
         return lhs
 

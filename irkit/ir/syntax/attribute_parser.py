@@ -115,9 +115,8 @@ class AttributeParser(TypeParser):
             raise self.expected(f"brackets after '{word}'")
         body = self.opaque_body()
         type, end = type or self.colon_type(), self.position
-        if isinstance(type, types.ShapedType) and not (
-            isinstance(type, types.RankedTensorType) and type.has_static_shape
-        ):
+        is_static = isinstance(type, types.RankedTensorType) and type.has_static_shape
+        if isinstance(type, types.ShapedType) and not is_static:
             raise self.error(f"a constant needs a tensor type with a static shape, but has '{type}'", start)
         like = blank_elements(type)
         if not like or word not in ("dense", "sparse") or ('"' in body and types.bit_width(like.element_type) % 8):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irkit.ir.attributes import BARE_NAME, DenseArrayAttr
 from irkit.ir.builtin import ModuleOp, UnregisteredOp
-from irkit.ir.core import OPS, SEGMENTS, Block, Operation, Region, Value
+from irkit.ir.core import OPS, SEGMENTS, Block, Operation, Region, Value, find_op
 from irkit.ir.diagnostics import Location, Source
 from irkit.ir.limits import MAX_FILE_BYTES
 from irkit.ir.syntax.attribute_parser import AttributeParser
@@ -153,8 +153,7 @@ class Parser(AttributeParser):
                 self._define(Name(f"{name.text}#{number}", name.position), next(results))
 
     def _result_group(self) -> tuple[Name, int]:
-        start = self.position
-        name = Name(self.require(VALUE_NAME, "valid ssa identifier"), start)
+        start, name = self.position, self.new_name()
         if (count := self.integer() if self.take(":") else 1) < 1:
             raise self.error("expected named operation to have at least 1 result", start)
         return name, count
@@ -163,7 +162,7 @@ class Parser(AttributeParser):
         start = self.position
         if not (name := self.match(BARE_NAME)):
             raise self.error("expected operation name")
-        kind = OPS.get(name) or OPS.get(f"func.{name}") or OPS.get(f"builtin.{name}")
+        kind = find_op(name) or find_op(f"func.{name}") or find_op(f"builtin.{name}")
         if kind is None:
             from difflib import get_close_matches
 
@@ -185,23 +184,23 @@ class Parser(AttributeParser):
         if self.take("<"):
             properties = self.attribute()
             self.expect(">")
-        allowed = self.allow_unregistered
-        self.allow_unregistered |= name in OPS and not OPS[name].region_count  # A body that the name implies.
+        kind, allowed = find_op(name), self.allow_unregistered
+        self.allow_unregistered |= bool(kind and not kind.region_count)  # A body that the name implies.
         regions = self.bracketed("(", self.region) if self.at("(") else []
         self.allow_unregistered = allowed
         attributes = self.dictionary()
         self.expect(":")
         type = self.function_type()
         operands = self.resolve_all(names, type.inputs)
-        if name in OPS and isinstance(properties, dict | None):
-            op = OPS[name].create(operands, type.results, attributes | (properties or {}), regions)
+        if kind and isinstance(properties, dict | None):
+            op = kind.create(operands, type.results, attributes | (properties or {}), regions)
             op.successors = tuple(successors)
             if "operand_segment_sizes" in op.attributes:  # Its spelling up to MLIR 16.
                 op.attributes[SEGMENTS] = op.attributes.pop("operand_segment_sizes")
             if op.adopt_generic():
                 return op
         if not allowed:
-            what = f"this form of '{name}'" if name in OPS else f"'{name}'"
+            what = f"this form of '{name}'" if kind else f"'{name}'"
             raise self.error(f"irkit does not know {what}; --allow-unregistered-dialect keeps it as it is", start)
         unknown = UnregisteredOp(operands, type.results, attributes, regions)
         unknown.name, unknown.properties, unknown.successors = name, properties, tuple(successors)

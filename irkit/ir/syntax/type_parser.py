@@ -1,6 +1,7 @@
 """Reading types."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from irkit.ir import types
@@ -17,19 +18,14 @@ SIZE = re.compile(r"[0-9]+")
 
 
 class TypeParser(Scanner):
+    # Types and attributes contain each other; `AttributeParser` supplies this half.
+    attribute: Callable[[], Attribute]
+    alias_or_dialect_item: Callable[[], Attribute]
+    opaque_body: Callable[[], str]
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.known_types: dict[str, Type] = {}
-
-    # Types and attributes contain each other; `AttributeParser` supplies this half.
-    def attribute(self) -> Attribute:
-        raise NotImplementedError
-
-    def alias_or_dialect_item(self) -> Attribute:
-        raise NotImplementedError
-
-    def opaque_body(self) -> str:
-        raise NotImplementedError
 
     def type(self) -> Type:
         """A program spells the same few types again and again, so each spelling is read once."""

@@ -9,14 +9,12 @@ from irkit.passes.buffers.lowering import LOWERINGS, Lowering
 from irkit.passes.buffers.module_analysis import WRITABLE, ModuleAnalysis
 from irkit.passes.rewriter import APPLIED, Outcome, PassError, Rewriter, declined
 
-LAYOUT_OPTIONS = ("infer-layout-map", "fully-dynamic-layout-map", "identity-layout-map")
-
 
 def one_shot_bufferize(
     module: ModuleOp,
     rewriter: Rewriter,
     bufferize_function_boundaries: bool = False,
-    function_boundary_type_conversion: str = LAYOUT_OPTIONS[0],
+    function_boundary_type_conversion: str = "infer-layout-map",
     test_analysis_only: bool = False,
 ) -> None:
     """Turn tensors into memrefs, copying only where an op would overwrite something that is still needed."""
@@ -124,12 +122,12 @@ class Bufferizer:
         """Insert a call that fits the callee's new signature, and give the values that stand for its results."""
         self.called.add(callee := self.functions[op.callee])
         signature = self.signature(callee)
-        arguments = [
-            rewriter.rules[pass_as_argument](value, type, rewriter)
-            if isinstance(type, MemRefType)
-            else cast_or_realloc(value, type, rewriter)
-            for value, type in zip(op.operands, signature.inputs, strict=True)
-        ]
+        arguments = []
+        for value, type in zip(op.operands, signature.inputs, strict=True):
+            if isinstance(type, MemRefType):
+                arguments.append(rewriter.rules[pass_as_argument](value, type, rewriter))
+            else:
+                arguments.append(cast_or_realloc(value, type, rewriter))
         return rewriter.insert(op.with_operands(arguments, signature.results)).results
 
 

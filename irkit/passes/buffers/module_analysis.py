@@ -75,9 +75,8 @@ class ModuleAnalysis:
             summary = Summary([worst_access(function.type.results)] * len(function.type.inputs), [])
         for number, entries in enumerate(function.arg_attrs):
             if isinstance(said := entries.get("bufferization.access"), str):
-                summary.arguments[number] = summary.arguments[number]._replace(
-                    reads="read" in said, writes="write" in said
-                )
+                usual = summary.arguments[number]
+                summary.arguments[number] = usual._replace(reads="read" in said, writes="write" in said)
         return summary
 
     def annotate_decisions(self, function: FuncOp, rewriter: Rewriter) -> Outcome:
