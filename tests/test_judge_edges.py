@@ -302,6 +302,7 @@ def test_leeway_excuses_nothing_else(name):
     assert check(*NOT_EXCUSED[name]).failure
 
 
+METADATA = "%base, %r, %size, %stride = memref.extract_strided_metadata"
 HELPER = "func.func private @g({}) -> f32 {{ return %x : f32 }}\n"
 RIGHT = {
     "any NaN": pair("", "f32", "%r = arith.constant 0x7FC00000 : f32", "%r = arith.constant 0xFFC00001 : f32"),
@@ -337,6 +338,13 @@ RIGHT = {
         "index",
         "%r = affine.apply affine_map<(d) -> (d * 4 + 1)>(%k)",
         "%m = arith.muli %k, %c4 overflow<nsw> : index; %r = arith.addi %m, %c1 : index",
+    ),
+    "the offset of an empty view": pair(
+        "%m: memref<0 x f32, strided<[1], offset: ?>>",
+        "index",
+        "%v = memref.cast %m : memref<0 x f32, strided<[1], offset: ?>> to memref<0 x f32, strided<[1], offset: 2>>; "
+        f"{METADATA} %v : memref<0 x f32, strided<[1], offset: 2>> -> memref<f32>, index, index, index",
+        f"{METADATA} %m : memref<0 x f32, strided<[1], offset: ?>> -> memref<f32>, index, index, index",
     ),
     "a private signature": [
         HELPER.format(XY) + f(X, "f32", "%r = call @g(%x, %x) : (f32, f32) -> f32"),

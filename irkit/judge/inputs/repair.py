@@ -13,6 +13,10 @@ PATIENCE = 24  # Sweeps over the conditions.
 NEARBY = 130  # How far to look for a number that divides evenly, or the like.
 
 
+def is_met(clause: Clause, choices: Choices) -> bool:
+    return any(condition.holds(choices) for condition in clause)
+
+
 def solve(clauses: Collection[Clause], choices: Choices, rng: Random, keep: Unknown | None = None) -> bool:
     """Change `choices` until every clause holds, and say whether that worked.
 
@@ -21,7 +25,7 @@ def solve(clauses: Collection[Clause], choices: Choices, rng: Random, keep: Unkn
     for sweep in range(PATIENCE):
         is_early, all_held = sweep < PATIENCE // 2, True
         for clause in clauses:
-            if not any(condition.holds(choices) for condition in clause):
+            if not is_met(clause, choices):
                 all_held = False
                 _repair(clause[0] if is_early else rng.choice(clause), choices, rng, keep if is_early else None)
         if all_held:
@@ -45,7 +49,7 @@ def _repair(condition: Condition, choices: Choices, rng: Random, keep: Unknown |
             if old is not None:
                 choices[unknown] = old
             else:  # It goes on following from the others, as a stride does from the sizes.
-                del choices[unknown]
+                choices.pop(unknown, None)
     if unknowns:
         choices[unknowns[0]] = rng.randint(1, 2)
 

@@ -14,13 +14,14 @@ from irkit.judge.conditions import Clause, Unknown
 from irkit.judge.geometry import CannotRun, NoMeaning, PastLimit, UndefinedBehaviour
 from irkit.judge.inputs.input import Input
 from irkit.judge.inputs.landmarks import Landmarks
-from irkit.judge.inputs.repair import solve
+from irkit.judge.inputs.repair import is_met, solve
 from irkit.judge.inputs.schedule import Schedule
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Datum, copies
 from irkit.judge.walk import LIMITS, Limits, Program
 
 MAX_EFFORT = 4_000_000  # For one module. The unit is about a microsecond, but counted, so every machine agrees.
+FEWEST = 3  # Inputs, whatever the effort.
 HOPELESS = 100  # Attempts without a success.
 EFFORT_OF_A_RUN, EFFORT_OF_A_STEP, ELEMENTS_PER_EFFORT = 100, 10, 200
 
@@ -54,15 +55,15 @@ class Search:
 
     def trials(self, attempts: int) -> Iterator[Trial]:
         """The attempts that succeed. If none does, it raises the reason."""
-        found = False
-        while (
-            self.schedule.attempts < (attempts if found else min(attempts, HOPELESS)) and self.effort < self.allowance
-        ):
+        found = 0
+        while self.schedule.attempts < (attempts if found else min(attempts, HOPELESS)):
+            if self.effort > self.allowance and not 0 < found < FEWEST:
+                break
             input, edge = self.schedule.next()
             trial = self._repair_and_run(input, edge)
             self.schedule.learn(input, was_defined=trial is not None)
             if trial:
-                found = True
+                found += 1
                 yield trial
             if not self.function.type.inputs and not input.supplied and not self._may_read_globals(trial):
                 break
@@ -76,8 +77,8 @@ class Search:
         return trial is not None and any(not view.buffer.is_constant for view in trial.run.machine.globals.values())
 
     def _repair_and_run(self, input: Input, edge: Unknown | None) -> Trial | None:
-        clauses = dict(self.always_required)
-        while self.effort < self.allowance:
+        clauses, end = dict(self.always_required), self.effort + self.allowance
+        while self.effort < end:
             self.effort += EFFORT_OF_A_STEP * len(clauses)
             if not solve(clauses, input.guess, self.rng, keep=edge):
                 return None
@@ -90,9 +91,7 @@ class Search:
                 return None
             except UndefinedBehaviour as error:
                 self._note(error)
-                if machine.clauses.keys() <= clauses.keys() or all(
-                    any(condition.holds(input.guess) for condition in clause) for clause in machine.clauses
-                ):
+                if all(is_met(clause, input.guess) for clause in machine.clauses):
                     return None  # No size or index is to blame.
                 clauses |= dict.fromkeys(machine.clauses)
             finally:

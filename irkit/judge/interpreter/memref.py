@@ -20,7 +20,7 @@ from irkit.judge.interpreter.access import (
 )
 from irkit.judge.interpreter.arith import elements_of
 from irkit.judge.interpreter.machine import Machine, runs, undefined
-from irkit.judge.memory import Contents, Datum, View
+from irkit.judge.memory import ALL, Contents, Datum, View, contents_of
 from irkit.judge.walk import Program, is_public
 
 
@@ -161,8 +161,11 @@ def reinterpret_cast(machine: Machine, op: memref.ReinterpretCastOp) -> View:
 
 @runs(memref.ExtractStridedMetadataOp)
 def extract_strided_metadata(machine: Machine, op: memref.ExtractStridedMetadataOp) -> list[Datum]:
-    """Where the type has a number, that is the answer, even for a stride that never matters."""
+    """A type may be wrong about a number that never matters, such as the stride of a size 1. That one is undefined."""
     source, type = machine.view(op.view_source), op.view_source.type
     numbers, claims = (source.geometry.offset, *source.geometry.strides), (type.offset, *type.strides)
-    offset, *strides = (number if claim is DYNAMIC else claim for number, claim in zip(numbers, claims, strict=True))
+    offset, *strides = (
+        number if claim in (DYNAMIC, number) else contents_of(number)._replace(defined=~ALL)
+        for number, claim in zip(numbers, claims, strict=True)
+    )
     return [source.seen_as(Geometry((), ())), offset, *source.sizes, *strides]
