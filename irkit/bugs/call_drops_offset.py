@@ -7,6 +7,7 @@ from irkit.bugs.bug import Bug
 from irkit.bugs.writing import changed, function
 from irkit.dialects.memref import CopyOp
 from irkit.ir import DYNAMIC, MemRefType, ModuleOp, Rules, Type, Value, commas, f32, index
+from irkit.ir.facts import has_no_gaps
 from irkit.judge.exercise import calls_at, rule_exercise, undone
 from irkit.judge.exercise.guard import VALUE
 from irkit.judge.laws import Failure, Law
@@ -74,12 +75,15 @@ def programs() -> Iterator[str]:
             yield call_with_slice("x".join(changed(twos, dim, "3")), slice, "x".join(twos))
 
 
-def needless_copy(program: ModuleOp, rules: Rules) -> Failure | None:
+def wrong_choice(program: ModuleOp, rules: Rules) -> Failure | None:
+    """The types settle whether to copy, also where the few inputs that are run happen to make a cast true."""
     for (buffer, parameter, _), _ in calls_at(bufferize.pass_as_argument, program, FLAGS, rules):
-        have = buffer.type
-        is_proved = have.offset == 0 and have.strides == parameter.strides and DYNAMIC not in have.strides
-        if is_proved and any(isinstance(user, CopyOp) for user in buffer.users):
+        have, is_copied = buffer.type, any(isinstance(user, CopyOp) for user in buffer.users)
+        if is_copied and have.offset == 0 and have.strides == parameter.strides and DYNAMIC not in have.strides:
             return undone(f"{have} starts at 0 and has no gaps, so a cast would do. A copy costs time and memory.")
+        if not is_copied and 0 not in have.shape and not (have.offset == 0 and has_no_gaps(have)):
+            message = f"{have} does not prove an offset of 0 and no gaps, so the cast to {parameter} can be false."
+            return Failure(Law.SAME, message)
     return None
 
 
@@ -99,7 +103,7 @@ BUG = Bug(
         flags=FLAGS,
         programs=programs,
         job=None,
-        probe=needless_copy,
+        probe=wrong_choice,
         returns=VALUE,
         task="Pass the same elements, as the parameter's type. Do not copy if the offset is 0 and the strides are the "
         "parameter's, with no `?` among them.",

@@ -67,11 +67,12 @@ def programs() -> Iterator[str]:
         yield from _slices(["1", "%two", "1"], elements)
 
 
-def more_than_sizes_changed(program: ModuleOp, rules: Rules) -> Failure | None:
-    """The cast that follows the new slice would hide this from the laws."""
-    for (op, _), new in calls_at(slice_folds.part_type_for, program, FLAGS, rules):
-        if new.with_shape(op.part_type.shape) != op.part_type or new.rank != op.part_type.rank:
-            return undone(f"The slice was a {op.part_type}, and is now a {new}. Only its sizes should change.")
+def wrong_type(program: ModuleOp, rules: Rules) -> Failure | None:
+    """The cast that follows the new slice can hide a wrong type from the laws."""
+    for (op, slice), new in calls_at(slice_folds.part_type_for, program, FLAGS, rules):
+        if new != (wanted := slice_folds.part_type_for(op, slice)):
+            was = f"The slice was a {op.part_type}, and is now a {new}."
+            return undone(f"{was} Only its sizes should change, which gives {wanted}.")
     return None
 
 
@@ -91,7 +92,7 @@ BUG = Bug(
         flags=FLAGS,
         programs=programs,
         job=None,
-        probe=more_than_sizes_changed,
+        probe=wrong_type,
         returns=Returns("a RankedTensorType", lambda result: isinstance(result, RankedTensorType)),
         task="Give the old type with the new sizes. It drops the dimensions that it dropped before, and keeps its "
         "element type and its encoding.",

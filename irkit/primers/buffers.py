@@ -145,7 +145,7 @@ def _without_views() -> Iterator[list[Step]]:
     for length in range(4):
         yield from _every(["read", "return", "size"], length)
     for kind in (*READS, *HARMLESS):
-        yield from ([Step(kind)], [Step(kind), Step("size")], [Step("read"), Step(kind)])
+        yield from ([Step(kind)], [Step(kind), Step("size")], [Step("read"), Step(kind)], [Step(kind), Step("read")])
     yield [*[Step("size")] * 4, Step("read"), *[Step("size")] * 4]
 
 
