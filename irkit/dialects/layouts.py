@@ -8,6 +8,8 @@ from irkit.dialects.reshapes import Reassociation, collapsed_shape
 from irkit.dialects.slices import Slice, static
 from irkit.ir.limits import MAX_INT64
 
+IDENTITIES = (None, ir.StridedLayout((1,)))  # As a map, the second is `(d0) -> (d0)`.
+
 
 def strides_compatible(a: ir.MemRefType, b: ir.MemRefType) -> bool:
     """Could one view have the strides of both types?"""
@@ -49,8 +51,8 @@ def slice_type(source: ir.MemRefType, slice: Slice) -> ir.MemRefType:
 def collapsed_type(source: ir.MemRefType, reassociation: Reassociation) -> ir.MemRefType | None:
     """A merged dimension steps as its innermost one did. None if the type shows that a group has gaps in it."""
     shape, strides = collapsed_shape(source.shape, reassociation), []
-    if source.layout is None or not source.strided:
-        return None if source.layout else source.with_shape(shape)
+    if source.layout in IDENTITIES or not source.strided:
+        return replace(source, shape=shape, layout=None) if source.strided else None
     for group in reassociation:
         inner = next((dim for dim in reversed(group) if source.shape[dim] != 1), group[0])
         # A `?` may turn out to be 1, and then the next dimension out gives the stride.
@@ -65,8 +67,8 @@ def collapsed_type(source: ir.MemRefType, reassociation: Reassociation) -> ir.Me
 
 def expanded_type(source: ir.MemRefType, reassociation: Reassociation, shape: ir.Shape) -> ir.MemRefType:
     """The innermost dimension of a group steps as the source's did, and each other one steps over those inside it."""
-    if source.layout is None:
-        return source.with_shape(shape)
+    if source.layout in IDENTITIES:
+        return replace(source, shape=shape, layout=None)
     strides: list[ir.Dim] = [1] * len(shape)
     for group, step in zip(reassociation, source.strides, strict=True):
         for dim in reversed(group):
@@ -80,7 +82,7 @@ def _in_64_bits(number: ir.Dim) -> ir.Dim:
 
 def canonicalize_layout(type: ir.MemRefType) -> ir.MemRefType:
     """The form in which MLIR compares two layouts. It spots a row-major layout only in the cases below."""
-    if type.layout is None or type.strided is None or type.strided == ir.StridedLayout((1,)):
+    if type.layout is None or type.strided in IDENTITIES:
         return type
     if type.strided == ir.StridedLayout(ir.row_major_strides(type.shape)):
         unknown = type.strides.count(ir.DYNAMIC)

@@ -55,7 +55,8 @@ func.func @tensors(%t: tensor<?x3x4xf32>, %u: tensor<*xf32>, %x: f32, %n: index)
 }
 // -----
 // Views.
-func.func @views(%m: memref<2x3x4xf32, strided<[24, 4, 1], offset: ?>>, %n: index) {
+func.func @views(%m: memref<2x3x4xf32, strided<[24, 4, 1], offset: ?>>, %n: index, %row: memref<6xf32, strided<[1]>>) {
+  %rows = memref.expand_shape %row [[0, 1]] output_shape [2, 3] : memref<6xf32, strided<[1]>> into memref<2x3xf32>
   %0 = memref.collapse_shape %m [[0], [1, 2]] : memref<2x3x4xf32, strided<[24, 4, 1], offset: ?>> into memref<2x12xf32, strided<[24, 1], offset: ?>>
   %1 = memref.expand_shape %0 [[0], [1, 2]] output_shape [2, 6, 2] : memref<2x12xf32, strided<[24, 1], offset: ?>> into memref<2x6x2xf32, strided<[24, 2, 1], offset: ?>>
   %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %0 : memref<2x12xf32, strided<[24, 1], offset: ?>> -> memref<f32>, index, index, index, index, index
