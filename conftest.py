@@ -18,7 +18,7 @@ def pytest_collectstart(collector):
 @pytest.fixture(autouse=True)
 def raise_widget_errors(monkeypatch):
     monkeypatch.setattr(Panel, "raise_errors", True)
-    monkeypatch.setattr(Typed, "_latest", {})  # No test's boxes inherit another's texts.
+    monkeypatch.setattr(Typed, "_by_key", {})  # No test's boxes inherit another's texts.
 
 
 # Playwright holds the thread's event loop while it runs, so it lives no longer than a module.

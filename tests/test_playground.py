@@ -189,3 +189,11 @@ def test_the_op_that_is_undefined_after_the_passes_is_marked():
     bug = BUGS["call-drops-offset"]
     page = BeautifulSoup(Playground(bug.example, f"{bug.flags[0]} --bug={bug.name}").screen.value, "html.parser")
     assert "memref.cast" in page.select_one("svg .failing").text and page.select_one(".line.failing")
+
+
+def test_a_text_outlives_its_cell_whichever_playground_came_last():
+    first, second = Playground(REDS), Playground(FUNCTIONS)
+    assert second.undo not in controls(second)
+    first.program.value = "func.func private @typed()"
+    press(again := Playground(REDS), "Bring back my text")
+    assert "@typed" in repr(again)

@@ -59,15 +59,16 @@ def show_shared_shapes(a: Shape | None, b: Shape | None) -> Rich:
     """Every small shape of rank 1 and 2, with the types that admit it."""
     parts, shared = [], []
     for y, start in enumerate([(), *((size,) for size in SIZES)], 1):
-        top = y * 21 - 4 + 8 * bool(start)
+        top = y * 21 + (4 if start else -4)
         parts.append(f'<text class="small" x="24" y="{top + 14}">{f"{start[0]}x" if start else "rank 1"}</text>')
         for size in SIZES:
-            who = "a" * contains(a, (*start, size)) + "b" * contains(b, (*start, size))
+            who = "".join(name for name, shape in (("a", a), ("b", b)) if contains(shape, (*start, size)))
             style = {"a": "marked first", "b": "marked second", "ab": "marked both"}.get(who, "gap")
             left = 24 + size * CELL
             cell = f'<rect x="{left}" y="{top}" width="{CELL - 3}" height="18"/>'
             parts.append(f'<g class="{style}">{cell}<text x="{left + 12}" y="{top + 13}">{who}</text></g>')
-            shared += [spell((*start, size))] * (who == "ab")
+            if who == "ab":
+                shared.append(spell((*start, size)))
     parts += [f'<text class="small" x="{36 + size * CELL}" y="11">{size}</text>' for size in SIZES]
     text = f"Of the small shapes of rank 1 and 2, both admit: {', '.join(shared) or 'none'}"
     return Rich(svg(52 + len(SIZES) * CELL, 26 + 21 * (len(SIZES) + 1), "".join(parts), text), text)

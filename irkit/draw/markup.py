@@ -35,7 +35,7 @@ def frame(body: str) -> str:
 def row(*cells: str, tight: bool = False) -> str:
     """Side by side where they fit, and otherwise one under the other. In a `tight` row they first shrink a little."""
     body = "".join(f"<div>{cell}</div>" for cell in cells if cell)
-    return body and f'<div class="row{" tight" * tight}">{body}</div>'
+    return body and f'<div class="{"row tight" if tight else "row"}">{body}</div>'
 
 
 def titled(title: str, body: str) -> str:

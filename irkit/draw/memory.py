@@ -6,7 +6,16 @@ from math import prod
 
 from irkit.dialects.layouts import are_cast_compatible
 from irkit.draw.markup import Rich, escape, remark, svg
-from irkit.ir import DYNAMIC, MemRefType, ShapedType, StridedLayout, commas, compatible_shapes, join_shapes
+from irkit.ir import (
+    DYNAMIC,
+    BaseMemRefType,
+    MemRefType,
+    ShapedType,
+    StridedLayout,
+    commas,
+    compatible_shapes,
+    join_shapes,
+)
 from irkit.judge.geometry import Geometry, admits, lay_out
 
 MAX_RANK, MAX_ELEMENTS, MIN_SLOTS, MAX_SLOTS = 4, 512, 12, 640
@@ -145,10 +154,10 @@ def transposed_views(source: ShapedType, cast: ShapedType, permutation: Sequence
     """A view that has both types, and its transpose: other grids, the same slots."""
     if not isinstance(cast, MemRefType) or sorted(permutation) != list(range(cast.rank)):
         return Rich()
-    ranked = source if isinstance(source, MemRefType) else cast
-    if not (ranked.strided and cast.strided and are_cast_compatible(ranked, cast)):
+    if not isinstance(source, BaseMemRefType) or not are_cast_compatible(source, cast):
         return Rich()
-    if (view := _common_view(ranked, cast)) is None:
+    ranked = source if isinstance(source, MemRefType) else cast
+    if not (ranked.strided and cast.strided) or (view := _common_view(ranked, cast)) is None:
         return Rich()
     return show_memory({"source": view, "transposed": view.select(permutation)}) + guess_note(ranked)
 

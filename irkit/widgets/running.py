@@ -31,6 +31,8 @@ class RunControl(w.HBox):  # type: ignore[misc]
         self.function = w.Dropdown(tooltip="the function to run")
         self.run = w.Checkbox(description="run it", indent=False)
         self.failure: Failure | None = None  # How the two programs differ on the data that was last drawn.
+        self._key: object = None
+        self._shown = Rich()
         self.inputs = [self.data, self.function, self.run]
         super().__init__([self.data, self.typed.button, self.function, self.run])
         self.add_class("irkit-row")
@@ -45,8 +47,14 @@ class RunControl(w.HBox):  # type: ignore[misc]
         return functions.get(self.function.value)
 
     def draw(self, trace: Trace | RealTrace) -> Rich:
-        self.failure = None
+        """Kept while only the step changes."""
         function = self._choose(trace.before)
+        if (key := (trace, function, self.data.value, self.run.value)) != self._key:
+            self.failure, self._key = None, None
+            self._shown, self._key = self._run(trace, function), key
+        return self._shown
+
+    def _run(self, trace: Trace | RealTrace, function: FuncOp | None) -> Rich:
         if not self.run.value:
             return Rich()
         if function is None:

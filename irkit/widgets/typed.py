@@ -6,27 +6,28 @@ import ipywidgets as w
 
 from irkit.widgets.panel import button, show_if
 
+BRING_BACK = "Bring back my text"
+
 
 class Typed:
     """Code changes the box only through `replace`, so any other change was typed.
 
-    A box inherits the texts of the last one with its `key`. Each press of `button` brings back another.
-    `is_typed` says that the first text is the learner's too.
+    Each press of `button` brings back another text. A box inherits those of the earlier boxes with its `key`.
+    `is_typed` says that its first text is the learner's too.
     """
 
-    _latest: ClassVar[dict[str, "Typed"]] = {}
+    _by_key: ClassVar[dict[str, list["Typed"]]] = {}
 
-    def __init__(
-        self, box: w.Text | w.Textarea, key: str, label: str = "Bring back my text", is_typed: bool = False
-    ) -> None:
+    def __init__(self, box: w.Text | w.Textarea, key: str, label: str = BRING_BACK, is_typed: bool = False) -> None:
         self.box, self.button = box, button(label, self._bring_back)
-        self.button.tooltip = "Bring back my text"
+        self.button.tooltip = BRING_BACK
+        self._first = box.value
         self._replacement: str | None = None if is_typed else box.value
-        self._kept: list[str] = []  # The last comes back first.
-        if earlier := self._latest.get(key):
-            self._kept = [text for text in earlier._texts() if text != box.value]
-        self._latest[key] = self
-        show_if(self._kept, self.button)
+        earlier = self._by_key.setdefault(key, [])
+        inherited = (text for each in earlier for text in each._texts() if text != each._first)
+        self._kept = list(dict.fromkeys(inherited))  # The last comes back first.
+        earlier.append(self)
+        show_if(self._others(), self.button)
 
     def _others(self) -> list[str]:
         return [text for text in self._kept if text != self.box.value]
