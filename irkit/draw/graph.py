@@ -183,8 +183,8 @@ class Graph:
         return picture
 
     def _numbers_to_inline(self, marks: Mapping[str, str]) -> set[str]:
-        """In a large graph a constant is written in the boxes that use it: its arrows would cross everything."""
-        if len(self.nodes) <= MAX_BOXES:
+        """Among many boxes, or frames, a constant is written where it is used: its arrows would cross everything."""
+        if len(self.nodes) <= MAX_BOXES and not self.frames:
             return set()
         return {arrow.tail for arrow in self.arrows} & self.numbers - marks.keys()
 
