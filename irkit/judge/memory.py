@@ -51,7 +51,7 @@ class Buffer:
         self._slots: Contents | None = slots
         self._undo: tuple[View, Contents] | None = None
         self.start, self.size, self.dtype = start, slots.values.size, slots.values.dtype
-        self.end = start + self.size  # Traced, if the search for inputs chose it.
+        self.made_for: Geometry | None = None  # The argument, if the search for inputs may make that larger.
         self.is_on_heap = True  # Not so that of a global or of `memref.alloca`.
         self.is_constant = self.is_freed = False
         self.is_shared = False  # Between arguments.
@@ -70,8 +70,15 @@ class Buffer:
         values, defined = self.slots
         defined = ALL if defined.all() else defined.copy()
         copy = Buffer(Contents(values.astype(self.dtype if dtype is None else dtype), defined), self.start)
-        copy.end, copy.is_shared = self.end, self.is_shared
+        copy.made_for, copy.is_shared = self.made_for, self.is_shared
         return copy
+
+    @property
+    def end(self) -> int:
+        """The address after the last."""
+        if self.made_for and all(self.made_for.sizes):
+            return max(self.made_for.span[1], 0) + 1
+        return self.start + self.size
 
     def free(self) -> None:
         self.is_freed, self._slots = True, Contents(self.slots.values, np.zeros(self.size, np.bool_))

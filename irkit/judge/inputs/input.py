@@ -1,7 +1,7 @@
 """One input: a guess at the geometry, a way to fill it, and whether the memrefs overlap."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 
 import numpy as np
@@ -104,8 +104,7 @@ def _in_one_buffer(geometries: Sequence[Geometry], type: Type, rng: Random) -> l
     shifted = [(base + low, base + high) for base, (low, high) in zip(bases, spans, strict=True)]
     buffer = Buffer.holding(shifted, format_of(type).dtype)
     buffer.is_shared = len(geometries) > 1
-    if not buffer.is_shared and all(geometries[0].sizes):
-        buffer.end = max(geometries[0].span[1], 0) + 1
+    buffer.made_for = None if buffer.is_shared else geometries[0]
     return [View(buffer, geometry, base) for geometry, base in zip(geometries, bases, strict=True)]
 
 
@@ -129,6 +128,7 @@ def pass_as(
             return view
         if datum.buffer not in buffers:
             buffers[datum.buffer] = datum.buffer.copy(dtype)
-        return replace(datum, buffer=buffers[datum.buffer], geometry=geometry, traced_rank=None)
+            buffers[datum.buffer].made_for = None
+        return View(buffers[datum.buffer], geometry, datum.base)
 
     return list(map(passed, data, old, new))

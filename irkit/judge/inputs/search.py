@@ -12,7 +12,7 @@ from irkit.dialects.func import FuncOp
 from irkit.ir import Diagnostic
 from irkit.judge.conditions import Clause, Unknown
 from irkit.judge.geometry import CannotRun, NoMeaning, PastLimit, UndefinedBehaviour
-from irkit.judge.inputs.input import Input
+from irkit.judge.inputs.input import Input, pass_as
 from irkit.judge.inputs.landmarks import Landmarks
 from irkit.judge.inputs.repair import is_met, solve
 from irkit.judge.inputs.schedule import Schedule
@@ -78,6 +78,7 @@ class Search:
 
     def _repair_and_run(self, input: Input, edge: Unknown | None) -> Trial | None:
         clauses, end = dict(self.always_required), self.effort + self.allowance
+        is_tracing = self.schedule.attempts == 1  # It is slow, and later guesses mostly need no more than is known.
         while self.effort < end:
             self.effort += EFFORT_OF_A_STEP * len(clauses)
             if not solve(clauses, input.guess, self.rng, keep=edge):
@@ -85,17 +86,20 @@ class Search:
             input.supplied.clear()
             machine = Machine(self.program, input, self.limits)
             try:
-                return self.run(machine, input)
+                return self.run(machine, input, traced=is_tracing)
             except PastLimit as error:
                 self.obstacle, self.too_large = self.obstacle or error, self.too_large + 1
                 return None
             except UndefinedBehaviour as error:
                 self._note(error)
-                if all(is_met(clause, input.guess) for clause in machine.clauses):
+                if not input.guess or (is_tracing and all(is_met(clause, input.guess) for clause in machine.clauses)):
                     return None  # No size or index is to blame.
-                clauses |= dict.fromkeys(machine.clauses)
+                clauses |= dict.fromkeys(machine.clauses if is_tracing else ())
+                is_tracing = True
             finally:
-                self.always_required |= {clause: None for clause, always in machine.clauses.items() if always}
+                self.always_required |= {
+                    clause: None for clause, always in machine.clauses.items() if always and machine.is_tracing
+                }
         return None
 
     def _note(self, error: UndefinedBehaviour) -> None:
@@ -103,10 +107,11 @@ class Search:
         if self.schedule.attempts == 1 or self.obstacle is None:
             self.obstacle = error
 
-    def run(self, machine: Machine, input: Input) -> Trial:
-        arguments = input.arguments(self.function)
-        machine.is_tracing = bool(input.guess)
-        return Trial(input, arguments, self.execute(machine, self.function, copies(arguments)))
+    def run(self, machine: Machine, input: Input, *, traced: bool = False) -> Trial:
+        arguments, types = input.arguments(self.function), self.function.type.inputs
+        machine.is_tracing = traced and bool(input.guess)
+        passed = copies(arguments) if traced else pass_as(arguments, types, types, self.program)
+        return Trial(input, arguments, self.execute(machine, self.function, passed))
 
     def execute(self, machine: Machine, function: FuncOp, arguments: Sequence[Datum]) -> Run:
         """Run any function, and count the effort against this search."""
