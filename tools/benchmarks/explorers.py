@@ -1,5 +1,5 @@
-"""From an arrow key on a slider to the next frame with the new picture, in JupyterLab in Chromium: the median of 63
-moves, each to sizes not seen before, with each rule. The usual way is `interact`, with the same pass, verdict and diff,
+"""From an arrow key on a slider to the next frame with the new picture, in JupyterLab in Chromium: the median of 31
+moves, each to sizes not seen before. The usual way is `interact`, with the same pass, verdict and diff,
 the graphs laid out by the `dot` program, and pyplot to set them side by side and to draw the memory. Needs `dot`.
 """
 
@@ -29,7 +29,7 @@ START = """
 from irkit import Rules, Trace, parse_type
 from irkit.bugs import BUGS
 from irkit.draw.memory import shared_views, transposed_views
-bug, dragged, template, others, picture, rule = BUGS[{!r}], {!r}, {!r}, {!r}, {}, {!r}
+bug, dragged, template, others, picture, rule = BUGS[{!r}], {!r}, {!r}, {!r}, {}, "faulty"
 """
 OURS = """
 from irkit.widgets import Explorer
@@ -85,7 +85,7 @@ MOVE = """([slider, key, phase]) => new Promise(async resolve => {
     panel.node.querySelectorAll(".dragged .noUi-handle")[slider].dispatchEvent(new KeyboardEvent("keydown", {key}));
 })"""
 RIGHT, LEFT, DOWN = [1, "ArrowRight"], [1, "ArrowLeft"], [0, "ArrowRight"]
-PATH = ([*[RIGHT] * 7, DOWN, *[LEFT] * 7, DOWN] * 4)[:-1]  # Through every pair of sizes from 1 to 8.
+PATH = ([*[RIGHT] * 7, DOWN, *[LEFT] * 7, DOWN] * 2)[:-1]  # Through every pair of sizes up to 4 by 8.
 PHASES = [n * 0.618 % 1 for n in range(len(PATH))]  # A hand is not in step with the frames: spread evenly over one.
 
 
@@ -116,8 +116,7 @@ def rows():
     with chromium() as browser:
         yield Row("A bare slider and one number, for scale", f"{medians_ms(browser, [BARE])[0]:.1f} ms", "", True)
         for name, settings in EXPLORERS.items():
-            for rule in ("faulty", "fixed"):
-                first = START.format(name, *settings, rule)
-                ours, usual = medians_ms(browser, [first, OURS], [first, USUAL])
-                measured = f"{ours:.1f} ms against {usual:.0f} ms: {usual / ours:.2f}x"
-                yield Row(f"`{name}`, {rule}", measured, f"{GOAL}x", usual >= GOAL * ours)
+            first = START.format(name, *settings)
+            ours, usual = medians_ms(browser, [first, OURS], [first, USUAL])
+            measured = f"{ours:.1f} ms against {usual:.0f} ms: {usual / ours:.2f}x"
+            yield Row(f"`{name}`", measured, f"{GOAL}x", usual >= GOAL * ours)

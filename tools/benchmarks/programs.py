@@ -74,4 +74,42 @@ def views(ops: int) -> str:
     return function("f", f"%m: {whole}, %x: f32", lines, "%x", "f32")
 
 
-PROGRAMS = [cast_chain, linalg_chain, many_uses, many_writes, many_functions, views]
+def generics(ops: int) -> str:
+    """A chain of bodies that are written out, down which one static size has to travel."""
+    same = "affine_map<(i, j) -> (i, j)>"
+    traits = f'indexing_maps = [{same}, {same}], iterator_types = ["parallel", "parallel"]'
+    lines = [f"%v0 = tensor.cast %x : {STATIC} to {OPEN}"]
+    for n in range(ops // 6):
+        lines += [
+            f"%e{n} = tensor.empty(%size) : {OPEN}",
+            f"%v{n + 1} = linalg.generic {{{traits}}} ins(%v{n} : {OPEN}) outs(%e{n} : {OPEN}) {{",
+            "^bb0(%in: f32, %out: f32):",
+            f"  %k = arith.constant {n % 7}.5 : f32",
+            "  %scaled = arith.mulf %in, %k fastmath<nnan> : f32",
+            "  %y = math.exp %scaled : f32",
+            "  linalg.yield %y : f32",
+            f"}} -> {OPEN}",
+        ]
+    return function("f", f"%x: {STATIC}, %size: index", lines, f"%v{ops // 6}", OPEN)
+
+
+def loops(ops: int) -> str:
+    """A chain of loops that each carry the tensor, with reshapes between them."""
+    lines, flat = [f"%v0 = tensor.cast %a : {STATIC} to {OPEN}"], "tensor<?xf32>"
+    for n in range(ops // 9):
+        lines += [
+            f"%r{n} = scf.for %k = %i to %size step %size iter_args(%carried = %v{n}) -> ({OPEN}) {{",
+            "  %next = affine.apply affine_map<(d) -> (d + 1)>(%k)",
+            f"  %x = tensor.extract %carried[%next, %i] : {OPEN}",
+            "  %y = arith.addf %x, %x : f32",
+            f"  %changed = tensor.insert %y into %carried[%k, %i] : {OPEN}",
+            f"  scf.yield %changed : {OPEN}",
+            "}",
+            f"%c{n} = tensor.collapse_shape %r{n} [[0, 1]] : {OPEN} into {flat}",
+            f"%v{n + 1} = tensor.expand_shape %c{n} [[0, 1]] output_shape [%size, 8] : {flat} into {OPEN}",
+        ]
+    return function("f", f"%a: {STATIC}, %i: index, %size: index", lines, f"%v{ops // 9}", OPEN)
+
+
+PROGRAMS = [cast_chain, linalg_chain, many_uses, many_writes, many_functions, views, generics, loops]
+NOT_BUFFERIZED = [loops]

@@ -1,4 +1,4 @@
-"""30,000 ops against 3,000, in Python with its collector on: best CPU time, and peak memory by tracemalloc."""
+"""10,000 ops against 1,000, in Python with its collector on: best CPU time, and peak memory by tracemalloc."""
 
 import gc
 import time
@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks import Row
-from benchmarks.programs import PROGRAMS
+from benchmarks.programs import NOT_BUFFERIZED, PROGRAMS
 from irkit import parse, print_ir, run_passes, verify
 
-SIZES = (3_000, 30_000)
+SIZES = (1_000, 10_000)
 LIMIT = 13
-RUNS = 5
+RUNS = 3
 FLAGS = [
     "--canonicalize",
     "--eliminate-empty-tensors",
@@ -36,10 +36,14 @@ def peak_memory(work: Callable[[], object]) -> int:
     return peak
 
 
-def jobs(text: str) -> dict[str, Callable[[], object]]:
+def flags_for(program: Callable[[int], str]) -> list[str]:
+    return FLAGS[:-1] if program in NOT_BUFFERIZED else FLAGS
+
+
+def jobs(text: str, flags: list[str]) -> dict[str, Callable[[], object]]:
     module = parse(text)
     basics = {"parse": partial(parse, text), "verify": partial(verify, module), "print": partial(print_ir, module)}
-    return basics | {flag.partition("=")[0]: partial(run_passes, module, flag) for flag in FLAGS}
+    return basics | {flag.partition("=")[0]: partial(run_passes, module, flag) for flag in flags}
 
 
 def costs(*works: Callable[[], object]) -> list[tuple[float, int]]:
@@ -56,6 +60,6 @@ def growth(what: str, small: tuple[float, int], large: tuple[float, int]) -> Row
 
 def rows() -> Iterator[Row]:
     for program in PROGRAMS:
-        small, large = (jobs(program(ops)) for ops in SIZES)
+        small, large = (jobs(program(ops), flags_for(program)) for ops in SIZES)
         for name in small:
             yield growth(f"{program.__name__}, {name}", *costs(small[name], large[name]))

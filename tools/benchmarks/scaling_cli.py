@@ -1,4 +1,4 @@
-"""30,000 ops against 3,000, for a whole `irkit-opt` process: CPU time and peak resident memory. Not on Windows."""
+"""10,000 ops against 1,000, for a whole `irkit-opt` process: CPU time and peak resident memory. Not on Windows."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from benchmarks import ENVIRONMENT, Row, saved, script
 from benchmarks.programs import PROGRAMS
-from benchmarks.scaling import FLAGS, SIZES, growth
+from benchmarks.scaling import SIZES, flags_for, growth
 
 # A process starts with its parent's peak memory, so a small one stands in between.
 LAUNCHER = """
@@ -26,6 +26,6 @@ def cost(*arguments: str) -> tuple[float, int]:
 def rows() -> Iterator[Row]:
     for program in PROGRAMS:
         small, large = (saved(program(ops)) for ops in SIZES)
-        for flags in [[], *([flag] for flag in FLAGS)]:
+        for flags in [[], *([flag] for flag in flags_for(program))]:
             what = f"{program.__name__}, {flags[0].partition('=')[0] if flags else 'no pass'}"
             yield growth(what, min(cost(small, *flags) for _ in range(2)), cost(large, *flags))
