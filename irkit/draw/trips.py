@@ -179,7 +179,9 @@ def show_claim(module: ModuleOp, numbers: Mapping[str, int]) -> Rich:
         return Rich()  # Too large to draw.
     exact = before_forgetting(run.loop.init_args[0])
     picture = show_trips(run, claim=exact.type)
-    title = f"The program as written. Is the type of `%{exact.name}` true on every trip?"
+    names = {parameter.name for parameter in parameters(entry_point(module, None))}
+    given = [f"`%{name}` = {number}" for name, number in numbers.items() if name in names]
+    title = f"{commas(['As written', *given])}: is the type of `%{exact.name}` true on every trip?"
     stopped = remark(f"This run stops: {run.error.message}") if run.error else Rich()
     return Rich(titled(title, picture.html), picture.text) + stopped
 
