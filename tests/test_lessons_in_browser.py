@@ -29,6 +29,7 @@ def first_panel_with(lab, selector):
         ("06_bug_unit_stride", "memref<2x3xf32, strided<[8, 1]>>"),
         ("08_bug_element_type", "tensor<5xbf16>"),
         ("09_bug_ranked_return", "tensor<3x3xf32>"),
+        ("12_bug_reshape_regroup", "memref<16xf32>"),
     ],
 )
 def test_an_arrow_key_on_a_size_changes_the_picture(lab, name, new_type):
@@ -76,7 +77,8 @@ def test_a_fast_drag_ends_on_the_last_value_and_a_counterexample_loads(lab):
     assert panel.locator("input[type=text]").first.input_value() == "memref<8x3xf32>"
     assert "memref<8x3xf32>" in panel.locator("svg").first.text_content()
 
-    lab.page.get_by_role("button", name="Load it in the explorer").first.click()
+    judgement = lab.page.locator(".irkit-panel", has_text="Not yet.").first
+    judgement.get_by_role("button", name="Load it in the explorer").click()
     expect(panel.locator(".mod-active")).to_have_text("yours")
     expect(panel.locator("input[type=text]").first).to_have_value("memref<2xf32>")
 
@@ -96,7 +98,7 @@ def test_hovering_links_a_cell_to_its_slot_and_a_prediction_waits(lab):
 
 def test_an_interrupt_in_the_judge_leaves_the_notebook_usable(lab, write_notebook):
     start = "import time\nfrom irkit.primers import strides\nfrom irkit.widgets import judge"
-    slow = "judge(strides.ADDRESS, lambda *_: print('asleep', flush=True) or time.sleep(600))"
+    slow = "judge(strides.ADDRESS, lambda *_: display('asleep') or time.sleep(600))"
     write_notebook(lab.folder / "slow.ipynb", start, slow, "judge(strides.ADDRESS, strides.address)")
     lab.open("slow")
     lab.page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")

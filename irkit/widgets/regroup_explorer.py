@@ -23,7 +23,8 @@ TRIES = 6
 
 def cuts(count: int, shape: Shape) -> list[Sizes]:
     """The sizes that `shape` admits for `count` elements, the squarest first."""
-    factors = [n for n in range(count, 0, -1) if count % n == 0] or [5, 0]
+    known = prod(size for size in shape if size is not DYNAMIC)
+    factors = [n for n in range(count, 0, -1) if known and count % (n * known) == 0] if count else [5, 0]
     found = product(*(factors if size is DYNAMIC else [size] for size in shape))
     return sorted((sizes for sizes in found if prod(sizes) == count), key=lambda sizes: (sizes.count(0), max(sizes)))
 
