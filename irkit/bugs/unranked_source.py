@@ -1,11 +1,12 @@
 """A pattern looks through a cast, and takes its source to be ranked."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, product
+from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import changed, filecheck_test, function
+from irkit.bugs.linalg_programs import OTHERS, one_known_size, one_op, tensor_of
+from irkit.bugs.writing import filecheck_test, function
 from irkit.dialects.linalg import LinalgOp
 from irkit.dialects.tensor import CastOp
 from irkit.ir import (
@@ -13,11 +14,9 @@ from irkit.ir import (
     ModuleOp,
     RankedTensorType,
     Rules,
-    Shape,
     TensorType,
     UnrankedTensorType,
     Value,
-    commas,
     f32,
     shape_of,
 )
@@ -61,86 +60,10 @@ def program(lhs: TensorType, rhs: TensorType, outs: TensorType) -> str:
     return function("layer", arguments, ops, "%out", types[2])
 
 
-Shapes = Sequence[Shape | None]  # Of one operand: an argument's, and then each cast's. None is unranked.
-
-
-def _tensor(shape: Shape | None) -> TensorType:
-    return UnrankedTensorType(f32) if shape is None else RankedTensorType(shape, f32)
-
-
-def _linalg(name: str, *operands: Shapes) -> str:
-    """One op. Its last operand is the `outs`."""
-    arguments, ops, values = {}, [], []
-    for letter, shapes in zip("xyz", operands, strict=False):
-        types = list(map(_tensor, shapes))
-        arguments[f"%{letter}0"] = types[0]
-        ops += [f"%{letter}{n + 1} = tensor.cast %{letter}{n} : {a} to {b}" for n, (a, b) in enumerate(pairwise(types))]
-        values.append((f"%{letter}{len(types) - 1}", types[-1]))
-    *inputs, (outs, type) = values
-    ins = f"{commas(value for value, _ in inputs)} : {commas(type for _, type in inputs)}"
-    ops.append(f"%out = linalg.{name} ins({ins}) outs({outs} : {type}) -> {type}")
-    return function("layer", arguments, ops, "%out", type)
-
-
-def _one_known_size(name: str, count: int, rank: int, sizes: Sequence[int]) -> Iterator[str]:
-    """Only one operand's own type has a size. That operand is an argument, or a cast that asserts the size."""
-    unknown: Shape = (DYNAMIC,) * rank
-    plain: list[Shapes] = [[unknown]] * count
-    for size, operand, dim in product(sizes, range(count), range(rank)):
-        own = changed(unknown, dim, size)
-        sources: list[Shapes] = [[], [None], [unknown]]
-        if rank == 2:
-            sources += [[changed(unknown, 1 - dim, 3)], [None, unknown]]
-        for earlier in sources:
-            yield _linalg(name, *changed(plain, operand, [*earlier, own]))
-
-
-OTHERS = [
-    """\
-func.func @scaled(%by: f32, %data: tensor<*xf32>, %a: tensor<?x?xf32>, %b: tensor<?x?xf32>)
-    -> (tensor<?x?xf32>, tensor<?x?xf32>) {
-  %x = tensor.cast %data : tensor<*xf32> to tensor<2x3xf32>
-  %same, %flipped = linalg.generic {
-      indexing_maps = [affine_map<(i, j) -> ()>, affine_map<(i, j) -> (i, j)>,
-                       affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j, i)>],
-      iterator_types = ["parallel", "parallel"]}
-      ins(%by, %x : f32, tensor<2x3xf32>) outs(%a, %b : tensor<?x?xf32>, tensor<?x?xf32>) {
-  ^bb0(%factor: f32, %element: f32, %old: f32, %older: f32):
-    %new = arith.mulf %factor, %element : f32
-    linalg.yield %new, %new : f32, f32
-  } -> (tensor<?x?xf32>, tensor<?x?xf32>)
-  return %same, %flipped : tensor<?x?xf32>, tensor<?x?xf32>
-}
-""",
-    """\
-func.func @clear(%x: f32, %data: tensor<*xf32>) -> tensor<?xf32> {
-  %row = tensor.cast %data : tensor<*xf32> to tensor<?xf32>
-  %out = linalg.fill ins(%x : f32) outs(%row : tensor<?xf32>) -> tensor<?xf32>
-  return %out : tensor<?xf32>
-}
-""",
-    """\
-func.func @part(%data: tensor<8xi32>, %n: index, %place: tensor<?xi32>) -> tensor<?xi32> {
-  %part = tensor.extract_slice %data[1] [%n] [1] : tensor<8xi32> to tensor<?xi32>
-  %out = linalg.copy ins(%part : tensor<?xi32>) outs(%place : tensor<?xi32>) -> tensor<?xi32>
-  return %out : tensor<?xi32>
-}
-""",
-    """\
-func.func @square(%data: tensor<*xi32>, %place: tensor<?x?xi32>) -> (tensor<?x?xi32>, tensor<3x?xi32>) {
-  %x = tensor.cast %data : tensor<*xi32> to tensor<3x?xi32>
-  %out = linalg.matmul ins(%x, %x : tensor<3x?xi32>, tensor<3x?xi32>)
-      outs(%place : tensor<?x?xi32>) -> tensor<?x?xi32>
-  return %out, %x : tensor<?x?xi32>, tensor<3x?xi32>
-}
-""",
-]
-
-
 def programs() -> Iterator[Case | str]:
     def types(rows: int, columns: int) -> list[TensorType]:
         shapes: Iterator[Any] = product((DYNAMIC, rows), (DYNAMIC, columns))
-        return list(map(_tensor, (None, *shapes)))
+        return list(map(tensor_of, (None, *shapes)))
 
     def complexity(operands: tuple[TensorType, ...]) -> int:
         """One for each cast, and one for each static size."""
@@ -150,12 +73,12 @@ def programs() -> Iterator[Case | str]:
     for lhs, rhs, outs in sorted(product(types(2, 3), types(3, 4), types(2, 4)), key=complexity):
         if complexity((outs,)) <= 1 or complexity((lhs, rhs)) <= 2:
             yield Case(program(lhs, rhs, outs), {"lhs": lhs, "rhs": rhs, "outs": outs})
-    yield _linalg("copy", [None, ()], [()])
-    yield from _one_known_size("copy", count=2, rank=1, sizes=(2, 1, 0, 1000))
-    yield from _one_known_size("matmul", count=3, rank=2, sizes=(2,))
-    yield _linalg("matmul", [None, (2, 3)], [(DYNAMIC, DYNAMIC)], [None, (DYNAMIC, 4)])
+    yield one_op("copy", [None, ()], [()])
+    yield from one_known_size("copy", count=2, rank=1, sizes=(2, 1, 0, 1000))
+    yield from one_known_size("matmul", count=3, rank=2, sizes=(2,))
+    yield one_op("matmul", [None, (2, 3)], [(DYNAMIC, DYNAMIC)], [None, (DYNAMIC, 4)])
     yield from OTHERS
-    yield from _one_known_size("copy", count=2, rank=4, sizes=(2,))
+    yield from one_known_size("copy", count=2, rank=4, sizes=(2,))
 
 
 def _stated_sizes(op: LinalgOp, through: Callable[[CastOp], bool]) -> dict[tuple[int, int], Value]:

@@ -15,7 +15,7 @@ class Answers:
     right: list[Callable]  # At least two that differ from the solution.
     wrong: dict[Callable, str]  # Each with some words of the verdict that refuses it.
     equivalent: dict[str, list[str]] = field(default_factory=dict)  # A reason, and the mutants that it excuses.
-    mutated: Callable | None = None  # Where the solution only calls a helper: that helper.
+    mutated: Callable | None = None  # Mutated in place of a solution that only calls a helper.
 
 
 def every():

@@ -2,7 +2,7 @@ from answers import Answers
 from irkit.bugs import BUGS
 from irkit.ir import DYNAMIC
 from irkit.ir.facts import has_no_gaps
-from irkit.passes.buffers import allocate_like, cast_or_realloc
+from irkit.passes.buffers import allocate_like
 
 
 def hinted(buffer, parameter, rewriter):
@@ -30,13 +30,7 @@ ANSWERS = [
     Answers(
         exercise=BUGS["call-drops-offset"].exercise,
         hinted=hinted,
-        mutated=cast_or_realloc,
-        equivalent={
-            "At this seam the parameter has a rank, and so has its argument.": [
-                "if isinstance(have, MemRefType) and (not _is_safe_cast(have, type)):",
-                "if isinstance(type, MemRefType) and (not _is_safe_cast(have, type)):",
-            ]
-        },
+        mutated=hinted,
         right=[copy_unless(proved), copy_unless(lambda a, b: a == b or (proved(a, b) and a.strides == b.strides))],
         wrong={
             copy_unless(lambda a, b: False): NEEDLESS,
