@@ -1,6 +1,9 @@
 """The lessons in real JupyterLab, with real keys and a real mouse."""
 
+import time
+
 import pytest
+from lab_browser import PATIENCE_S
 from playwright.sync_api import expect
 
 NO_SIDEWAYS_SCROLLING = """() => [...document.querySelectorAll(".jp-OutputArea-output, .irkit .picture")]
@@ -97,12 +100,15 @@ def test_hovering_links_a_cell_to_its_slot_and_a_prediction_waits(lab):
 
 
 def test_an_interrupt_in_the_judge_leaves_the_notebook_usable(lab, write_notebook):
-    start = "import time\nfrom irkit.primers import strides\nfrom irkit.widgets import judge"
-    slow = "judge(strides.ADDRESS, lambda *_: display('asleep') or time.sleep(600))"
+    start = "import os, time\nfrom irkit.primers import strides\nfrom irkit.widgets import judge"
+    slow = "judge(strides.ADDRESS, lambda *_: os.mkdir('asleep') or time.sleep(600))"
     write_notebook(lab.folder / "slow.ipynb", start, slow, "judge(strides.ADDRESS, strides.address)")
     lab.open("slow")
     lab.page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")
-    lab.page.locator(".jp-OutputArea-output", has_text="asleep").wait_for()
+    deadline = time.monotonic() + PATIENCE_S  # The judge holds back what an answer prints, so it signals with a folder.
+    while not (lab.folder / "asleep").exists():
+        assert time.monotonic() < deadline, lab.cells()
+        lab.page.wait_for_timeout(50)
     lab.page.evaluate("panel.sessionContext.session.kernel.interrupt()")
     lab.settle()
     lab.page.evaluate("panel.content.activeCellIndex = 2; jupyterapp.commands.execute('notebook:run-cell')")
