@@ -27,6 +27,7 @@ def generic(maps, kinds='"parallel"', body="^bb0(%a: f32, %b: f32): linalg.yield
 SAME = "(i) -> (i)"
 REFUSED = {
     "%r = arith.addf %i, %i : i32": "operand #0 must be float",
+    "%r = arith.negf %x : vector<2xf32>": "on vectors only in generic form",
     "%r = arith.addi %i : i32": "got 1 operands and 2 types",
     "%r = arith.addi %i, %i overflow<wraps> : i32": "unknown flag in overflow",
     "%r = arith.cmpi lt, %i, %i : i32": "'lt' is not a predicate",

@@ -98,9 +98,7 @@ class TransposeOp(ir.ViewLikeOp):
     source = ir.Operand(0, ir.MemRefType)
     assembly_format = " $source map($permutation) attr-dict : type($source) to type($result)"
 
-    def __init__(
-        self, source: ir.Value[ir.MemRefType], permutation: Sequence[int], type: ir.Type | None = None
-    ) -> None:
+    def __init__(self, source: ir.Value, permutation: Sequence[int], type: ir.Type | None = None) -> None:
         attributes = {"permutation": ir.AffineMap.projection(len(permutation), permutation)}
         super().__init__([source], [type or layouts.select_dims(source.type, permutation)], attributes)
 
@@ -210,9 +208,7 @@ class AllocOp(ir.Operation):
     size = ir.Operands(0, ir.IndexType)
     symbols = ir.Operands(1, ir.IndexType)
 
-    def __init__(
-        self, type: ir.MemRefType, dynamic_sizes: Sequence[ir.Value] = (), alignment: int | None = None
-    ) -> None:
+    def __init__(self, type: ir.MemRefType, dynamic_sizes: Sequence[ir.Value] = (), alignment: int = 0) -> None:
         super().__init__(dynamic_sizes, [type], {"alignment": alignment} if alignment else {})
 
     @property

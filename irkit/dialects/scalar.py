@@ -67,9 +67,9 @@ class ScalarOp(ir.Operation):
 
     @classmethod
     def parse(cls, parser: ir.Parser) -> Self:
-        attributes: dict[str, ir.Attribute] = {}
+        start, attributes = parser.position, dict[str, ir.Attribute]()
         if cls.predicates:
-            start, word = parser.position, parser.name_or_string("a predicate")
+            word = parser.name_or_string("a predicate")
             if word not in cls.predicates:
                 raise parser.error(f"'{word}' is not a predicate of {cls.name}: use {ir.commas(cls.predicates)}", start)
             attributes["predicate"] = cls.predicates.index(word)
@@ -79,6 +79,8 @@ class ScalarOp(ir.Operation):
             attributes |= cls._parse_flag(parser)
         attributes |= parser.dictionary()
         written = [parser.colon_type(), *([parser.type()] if cls.second and parser.take(cls.separator.strip()) else [])]
+        if written[-1].text.startswith("vector<"):
+            raise parser.error(f"irkit reads '{cls.name}' on vectors only in generic form, as an unknown op", start)
         operand_types, result_types = cls.signature_for(written)
         return cls.create(parser.resolve_all(names, operand_types), result_types, attributes)
 
