@@ -22,6 +22,8 @@ RIGHT, WRONG = (print_ir(run_passes(BUG.example, BUG.flags, rules)) for rules in
         (b"func.func @f(", 2, "after.mlir:1:"),
         (RIGHT.encode("utf-16"), 2, "UTF-16"),
         (b"ML\xefR\x01", 2, "bytecode"),
+        (b"// -----\n\n", 2, "holds no program"),
+        (b'"llvm.func"() ({}) {sym_name = "other"} : () -> ()', 3, "cannot run 'llvm.func'"),
         (None, 2, "after.mlir"),
     ],
 )

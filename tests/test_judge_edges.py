@@ -303,6 +303,7 @@ def test_leeway_excuses_nothing_else(name):
 
 
 METADATA = "%base, %r, %size, %stride = memref.extract_strided_metadata"
+FOUR, SAME = "memref<4xf32>", "affine_map<(i) -> (i)>"
 HELPER = "func.func private @g({}) -> f32 {{ return %x : f32 }}\n"
 RIGHT = {
     "any NaN": pair("", "f32", "%r = arith.constant 0x7FC00000 : f32", "%r = arith.constant 0xFFC00001 : f32"),
@@ -345,6 +346,14 @@ RIGHT = {
         "%v = memref.cast %m : memref<0 x f32, strided<[1], offset: ?>> to memref<0 x f32, strided<[1], offset: 2>>; "
         f"{METADATA} %v : memref<0 x f32, strided<[1], offset: 2>> -> memref<f32>, index, index, index",
         f"{METADATA} %m : memref<0 x f32, strided<[1], offset: ?>> -> memref<f32>, index, index, index",
+    ),
+    "two outputs that may overlap": pair(
+        f"%a: {FOUR}, %b: {FOUR}, {X}",
+        "",
+        f'linalg.generic {{indexing_maps = [{SAME}, {SAME}], iterator_types = ["parallel"]}} '
+        f"outs(%a, %b : {FOUR}, {FOUR}) {{ ^bb0(%u: f32, %v: f32): linalg.yield %v, %x : f32, f32 }}",
+        f"scf.for %k = %c0 to %c4 step %c1 {{ %v = memref.load %b[%k] : {FOUR}; "
+        f"memref.store %v, %a[%k] : {FOUR}; memref.store %x, %b[%k] : {FOUR} }}",
     ),
     "a private signature": [
         HELPER.format(XY) + f(X, "f32", "%r = call @g(%x, %x) : (f32, f32) -> f32"),

@@ -5,8 +5,11 @@ import pytest
 
 from irkit.ir import Diagnostic, parse
 from irkit.judge.geometry import CannotRun, UndefinedBehaviour
+from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.interpreter import example_inputs, execute, run
+from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import show
+from irkit.judge.walk import Limits, Program, entry_point
 
 
 def function(arguments, results, *ops):
@@ -130,6 +133,10 @@ def test_conversions(source, target, given, expected):
         ("tensor<2xf32>", [], "takes a list of 1"),
         ("tensor<2xf32>", [[1, 2, 3]], "its sizes are 3"),
         ("tensor<2xf32>", ["no"], "real numbers"),
+        ("tensor<2xf32>", [None], "real numbers"),
+        ("tensor<2x2xf32>", [[[1, 2], [3]]], "rows differ in length"),
+        ("tensor<2xf32>", [[1, 10**400]], "too large"),
+        ("tensor<2xi64>", [[1, 10**23]], "cannot hold"),
         ("tensor<2xi8>", [[1, 300]], "cannot hold"),
         ("memref<2xf32, strided<[0]>>", [[1, 2]], "one address"),
     ],
@@ -167,3 +174,136 @@ def test_an_unranked_input_takes_the_rank_that_a_copy_needs():
         f"%a: {fixed}, %b: memref<*xf32>", "", f"memref.copy %a, %b : {fixed} to memref<*xf32>", "return"
     )
     assert np.shape(example_inputs(program)[1]) == (1, 2, 1, 2, 1)
+
+
+INDICES = [f"%c{n} = arith.constant {n} : index" for n in (0, 1, 4)]
+T, STRIDED = "tensor<?xf32>", "memref<?x?xf32, strided<[8, 1]>>"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "op", "given", "cause"),
+    [
+        (
+            f"%t: {T}, %n: index",
+            f"%y = tensor.expand_shape %t [[0, 1]] output_shape [%n, 2] : {T} into tensor<?x2xf32>",
+            [[1, 2, 3], 1],
+            "3 elements cannot be arranged as 1x2",
+        ),
+        (
+            "%t: tensor<?x?xf32>, %u: tensor<?x?xf32>",
+            "%y = tensor.concat dim(0) %t, %u : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>",
+            [[[1, 2]], [[3]]],
+            "1x2 and 1x1 cannot be joined",
+        ),
+        (
+            f"%t: {T}, %n: index, %x: f32",
+            f"%y = tensor.pad %t low[%n] high[0] {{ ^bb0(%i: index): tensor.yield %x : f32 }} : {T} to {T}",
+            [[1, 2], -1, 0],
+            "padding -1 is negative",
+        ),
+        (f"%t: {T}, %u: {T}", f"%y = arith.addf %t, %u : {T}", [[1, 2], [3]], "one operand is 2, but another is 1"),
+        (
+            f"%t: {T}, %k: {T}, %o: {T}",
+            f"%y = linalg.conv_1d ins(%t, %k : {T}, {T}) outs(%o : {T}) -> {T}",
+            [[1, 2, 3], [1, 1], [0, 0, 0]],
+            "index 3 is out of bounds",
+        ),
+        (
+            f"%m: {STRIDED}",
+            f"%y = memref.collapse_shape %m [[0, 1]] : {STRIDED} into memref<?xf32, strided<[?]>>",
+            [[[1, 2], [3, 4]]],
+            "stride 0 is 8, not 2",
+        ),
+        (
+            "%m: memref<?xf32>",
+            "%y = memref.reinterpret_cast %m to offset: [0], sizes: [3], strides: [1] : memref<?xf32> to memref<3xf32>",
+            [[1, 2]],
+            "the buffer has 2 slots",
+        ),
+        ("%n: index", "scf.for %i = %c0 to %c4 step %n {}", [0], "step 0"),
+        ("%n: index", "%y = affine.apply affine_map<()[s] -> (7 mod s)>()[%n]", [0], "positive divisor"),
+        ("%p: i1", "scf.if %p {}", [np.ma.masked_array(True, True)], "undefined value"),
+        ("", "%m = memref.alloca() : memref<f32> memref.dealloc %m : memref<f32>", [], "can be freed"),
+        (
+            "%m: memref<?xf32>, %x: f32",
+            "scf.for %i = %c0 to %c4 step %c1 { memref.store %x, %m[%i] : memref<?xf32> }",
+            [[1, 2, 3], 0],
+            "index 3 is out of bounds",
+        ),
+    ],
+)
+def test_undefined_behaviour_is_explained_at_its_op(arguments, op, given, cause):
+    with pytest.raises(UndefinedBehaviour, match=cause) as caught:
+        run(function(arguments, "", *INDICES, op, "return"), given)
+    assert caught.value.location.line == 5
+
+
+def test_a_constant_global_cannot_be_written():
+    ops = "%m = memref.get_global @g : memref<f32>", "memref.store %x, %m[] : memref<f32>", "return"
+    with pytest.raises(UndefinedBehaviour, match="constant"):
+        run("memref.global constant @g : memref<f32> = dense<1.0>\n" + function("%x: f32", "", *ops), [2])
+
+
+def steps_and_work(program):
+    module = parse(program)
+    entry, machine = entry_point(module, None), Machine(Program(module))
+    machine.execute(entry, import_arguments(entry, example_inputs(module)))
+    return machine.steps, machine.work + machine.memory
+
+
+def counted_loop(trips, type, *body):
+    carries = f"iter_args(%old = %a) -> {type}" if "tensor" in type else ""
+    loop = f"{'%y = ' if carries else ''}scf.for %i = %c0 to %n step %c1 {carries} {{"
+    ending = ["}", f"return %y, %a : {type}, {type}"] if carries else ["}", "return"]
+    results, bound = f"{type}, {type}" if carries else "", f"%n = arith.constant {trips} : index"
+    return function(f"%a: {type}, %x: f32", results, *INDICES, bound, loop, *body, *ending)
+
+
+def inserting(trips):
+    type = f"tensor<{trips}xf32>"
+    return counted_loop(trips, type, f"%new = tensor.insert %x into %old[%i] : {type}", f"scf.yield %new : {type}")
+
+
+def test_a_loop_that_inserts_copies_no_tensor_and_changes_no_old_one():
+    assert steps_and_work(inserting(1000))[1] <= 11 * steps_and_work(inserting(100))[1]
+    assert [result.tolist() for result in run(inserting(3), [[1, 2, 3], 9])] == [[9, 9, 9], [1, 2, 3]]
+
+
+def test_whole_arrays_take_no_more_steps_than_small_ones():
+    def storing(size):
+        return counted_loop(size, f"memref<{size}xf32>", f"memref.store %x, %a[%i] : memref<{size}xf32>")
+
+    def summing(size):
+        op = f"%y = linalg.dot ins(%a, %a : tensor<{size}xf32>, tensor<{size}xf32>) outs(%s : tensor<f32>)"
+        return function(f"%a: tensor<{size}xf32>, %s: tensor<f32>", "", f"{op} -> tensor<f32>", "return")
+
+    for program in (storing, summing):
+        assert steps_and_work(program(50_000))[0] == steps_and_work(program(50))[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "limit"),
+    [
+        ("", "10,000 ops"),
+        ("%m = memref.alloc() : memref<1000xf32>", "20,000 elements allocated"),
+        ("memref.copy %a, %a : memref<1000xf32> to memref<1000xf32>", "30,000 elements handled"),
+    ],
+)
+def test_an_endless_loop_meets_a_limit(body, limit):
+    loop = f"scf.while : () -> () {{ scf.condition(%true) }} do {{ {body}\n scf.yield }}"
+    module = parse(function("%a: memref<1000xf32>", "", "%true = arith.constant true", loop, "return"))
+    entry, machine = entry_point(module, None), Machine(Program(module), limits=Limits(10_000, 30_000, 20_000))
+    with pytest.raises(CannotRun, match=limit) as caught:
+        machine.execute(entry, import_arguments(entry, [np.zeros(1000)]))
+    assert caught.value.location.line == 3
+
+
+def test_a_loop_of_too_many_trips_is_refused_before_it_starts():
+    with pytest.raises(CannotRun, match="500,000 ops"):
+        run(function("%n: index", "", *INDICES, "scf.for %i = %c0 to %n step %c1 {}", "return"), [2**62])
+
+
+def test_example_inputs_are_large_enough_for_a_loop():
+    load = "%y = memref.load %a[%i] : memref<?xf32>"
+    program = counted_loop(300, "memref<?xf32>", load, "memref.store %y, %a[%c0] : memref<?xf32>")
+    assert len(example_inputs(program)[0]) == 300

@@ -50,7 +50,7 @@ class Buffer:
     def __init__(self, slots: Contents, start: int = 0) -> None:
         self._slots: Contents | None = slots
         self._undo: tuple[View, Contents] | None = None
-        self.start, self.size, self.dtype = start, slots.values.size, slots.values.dtype
+        self.start, self.size, self.dtype = start, len(slots.values), slots.values.dtype
         self.made_for: Geometry | None = None  # The argument, if the search for inputs may make that larger.
         self.is_on_heap = True  # Not so that of a global or of `memref.alloca`.
         self.is_constant = self.is_freed = False

@@ -1,6 +1,7 @@
 """Stepping through blocks of ops, within limits. What each op does is in `interpreter/`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from irkit.dialects.func import FuncOp
@@ -41,6 +42,21 @@ def entry_point(module: ModuleOp, name: str | None) -> FuncOp:
 
 def is_public(symbol: Operation) -> bool:
     return bool(symbol.attributes.get("sym_visibility", "public") == "public")
+
+
+def blame(error: Diagnostic, op: Operation) -> None:
+    """An error belongs to the innermost op that has a place in the text. The body of a named linalg op has none."""
+    if error.location is None and (op.location or error.op_id is None):
+        error.location, error.op_id = op.location, op.id
+
+
+@contextmanager
+def blaming(op: Operation) -> Iterator[None]:
+    try:
+        yield
+    except Diagnostic as error:
+        blame(error, op)
+        raise
 
 
 class Program:

@@ -23,7 +23,7 @@ from irkit.judge.inputs.search import Run, Search, Trial
 from irkit.judge.interpreter.machine import Machine, Watcher
 from irkit.judge.laws import Failure, Law
 from irkit.judge.memory import Datum, contents_of, copies, show
-from irkit.judge.walk import Program
+from irkit.judge.walk import Program, blaming
 
 MIN_ATTEMPTS = 30  # Before saying that no input was found.
 QUICK_EFFORT = 15_000  # Once the edges are covered, inputs are tried only while they are this cheap in all.
@@ -82,7 +82,8 @@ class _Pair:
         self.old, self.new = search.function, new
 
     def _arguments(self, trial: Trial, function: FuncOp, program: Program) -> list[Datum]:
-        return pass_as(trial.arguments, self.old.type.inputs, function.type.inputs, program, trial.input.guess.gap)
+        with blaming(function):
+            return pass_as(trial.arguments, self.old.type.inputs, function.type.inputs, program, trial.input.guess.gap)
 
     def _run(self, trial: Trial, function: FuncOp, program: Program, watcher: Watcher | None = None) -> Run:
         machine = Machine(program, trial.input, self.search.limits, watcher)

@@ -10,6 +10,7 @@ from irkit.ir import Diagnostic, ShapedType, Type
 from irkit.judge.elements import FloatFormat, format_of
 from irkit.judge.geometry import lay_out, shape_fits, spell_sizes
 from irkit.judge.memory import Contents, Datum, View, copies
+from irkit.judge.walk import blaming
 
 
 def import_arguments(function: FuncOp, given: Sequence[Any]) -> list[Datum]:
@@ -21,7 +22,8 @@ def import_arguments(function: FuncOp, given: Sequence[Any]) -> list[Datum]:
     arguments = []
     for number, (value, type) in enumerate(zip(given, types, strict=True)):
         try:
-            arguments.append(_import(value, type))
+            with blaming(function):
+                arguments.append(_import(value, type))
         except ValueError as error:
             message = f"argument {number} of @{function.sym_name} does not fit {type}: {error}"
             raise Diagnostic(message, function.location, function.id) from None

@@ -18,7 +18,7 @@ from irkit.judge.inputs.repair import is_met, solve
 from irkit.judge.inputs.schedule import Schedule
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Datum, copies
-from irkit.judge.walk import LIMITS, Limits, Program
+from irkit.judge.walk import LIMITS, Limits, Program, blaming
 
 MAX_EFFORT = 4_000_000  # For one module. The unit is about a microsecond, but counted, so every machine agrees.
 FEWEST = 3  # Inputs, whatever the effort.
@@ -108,7 +108,8 @@ class Search:
             self.obstacle = error
 
     def run(self, machine: Machine, input: Input, *, traced: bool = False) -> Trial:
-        arguments, types = input.arguments(self.function), self.function.type.inputs
+        with blaming(self.function):
+            arguments, types = input.arguments(self.function), self.function.type.inputs
         machine.is_tracing = traced and bool(input.guess)
         passed = copies(arguments) if traced else pass_as(arguments, types, types, self.program)
         return Trial(input, arguments, self.execute(machine, self.function, passed))

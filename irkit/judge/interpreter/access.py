@@ -12,10 +12,13 @@ from irkit.dialects.common import CastLikeOp, DimLikeOp, ReadLikeOp
 from irkit.dialects.slices import Slice
 from irkit.ir import Value
 from irkit.judge.conditions import Finding, Traced, at_least, below, equal
-from irkit.judge.geometry import Geometry, spell_sizes
+from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import Contents, View
 from irkit.judge.walk import Program
+
+# A slice that is empty or has size 1 could take any offset or step, but the compiled address would then overflow.
+MAX_JUMP = 2**40
 
 
 @runs(CastLikeOp)
@@ -102,6 +105,8 @@ def slice_of(machine: Machine, whole: Geometry, op: tensor.TensorSliceOp | memre
             raise undefined(f"the slice runs from {start} to {last} along dimension {dim}, whose size is {extent}")
         if is_of_tensor and not machine.holds(at_least(-step if step < 0 else step, 1), below(size, 2)):
             raise undefined("irkit gives no meaning to a step of 0")
+    if max(map(abs, (0, *starts, *steps))) > MAX_JUMP:
+        raise PastLimit("an offset or a step of this slice is past irkit's limit of 2**40")
     strides = tuple(map(mul, steps, whole.strides))
     return Geometry(sizes, strides, whole.address(starts)).select(kept_dims)
 

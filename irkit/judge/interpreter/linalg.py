@@ -139,7 +139,7 @@ class Nest:
         outs = self.operands[self.plan.inputs :]
         written = {out.buffer for out in outs}
         peeks = any(self.machine.view(memref).buffer in written for memref in self.plan.captured_memrefs)
-        return peeks or any(out.geometry.may_overlap for out in outs)
+        return peeks or len(written) < len(outs) or any(out.geometry.may_overlap for out in outs)
 
     def _go_to(self, loops: Sequence[int], places: Sequence[Any]) -> None:
         for loop, place in zip(loops, places, strict=True):

@@ -11,7 +11,7 @@ from irkit.ir import Operation, RankedType, Type, Value
 from irkit.judge.conditions import ALWAYS, Clause, Finding, any_holds, equal
 from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour, false_claim
 from irkit.judge.memory import Buffer, Contents, Datum, View, contents_of, require_within_limits
-from irkit.judge.walk import LIMITS, Limits, Program, Walker
+from irkit.judge.walk import LIMITS, Limits, Program, Walker, blame, blaming
 
 Meaning = Callable[["Machine", Any], Datum | list[Datum] | None]  # One result, several, or none.
 M = TypeVar("M", bound=Meaning)
@@ -80,7 +80,7 @@ class Machine(Walker):
         self.has_branched = False  # From now on, another input may meet other ops.
 
     def execute(self, function: FuncOp, arguments: Sequence[Datum]) -> list[Datum]:
-        try:
+        with blaming(function):
             for argument, type in zip(arguments, function.type.inputs, strict=True):
                 if isinstance(argument, View):
                     self.require_type(argument, type)
@@ -92,9 +92,6 @@ class Machine(Walker):
                     require_within_limits(result.sizes)
                     self.count_memory(result.count)
             return results
-        except (UndefinedBehaviour, CannotRun) as error:
-            _blame(error, function)
-            raise
 
     def call(self, function: FuncOp, arguments: Sequence[Datum]) -> list[Datum]:
         assert function.body
@@ -114,7 +111,7 @@ class Machine(Walker):
                 raise CannotRun(f"irkit cannot run '{op.name}'")
             outcome = meaning(self, op)
         except (UndefinedBehaviour, CannotRun) as error:
-            _blame(error, op)
+            blame(error, op)
             raise
         if isinstance(outcome, list):
             self.values.update(zip(op.results, outcome, strict=True))
@@ -213,9 +210,3 @@ class Machine(Walker):
 
 def undefined(cause: str) -> UndefinedBehaviour:
     return UndefinedBehaviour(f"undefined behaviour: {cause}")
-
-
-def _blame(error: UndefinedBehaviour | CannotRun, op: Operation) -> None:
-    """The innermost op that has a place in the text. The body that a named linalg op implies has none."""
-    if error.location is None and (op.location or error.op_id is None):
-        error.location, error.op_id = op.location, op.id
