@@ -1,5 +1,7 @@
 """What the tests and the notebooks share: what nbval compares, the browser and scratch notebooks."""
 
+import os
+
 import nbformat
 import pytest
 from lab_browser import CHROMIUM, NO_CHROMIUM, chromium, jupyterlab
@@ -7,6 +9,8 @@ from nbval.plugin import IPyNbFile
 
 from irkit.widgets.panel import Panel
 from irkit.widgets.typed import Typed
+
+os.environ["IRKIT_RECORDED"] = "1"  # Lesson 14 then prints the same with a compiler as without.
 
 
 def pytest_collectstart(collector):

@@ -9,7 +9,7 @@ from mutate import trial
 
 from irkit.bugs import BUGS, EXERCISES
 from irkit.judge.exercise import Exercise
-from irkit.primers import buffers, casts, folds, strides
+from irkit.primers import buffers, casts, fills, folds, strides
 from irkit.widgets.judging import show_judgement
 
 ANSWERS = every()
@@ -22,7 +22,10 @@ each_exercise = pytest.mark.parametrize("answers", ANSWERS.values(), ids=ANSWERS
 
 def test_every_exercise_has_its_answers_and_states_its_job():
     primers = [
-        e for module in (buffers, casts, folds, strides) for e in vars(module).values() if isinstance(e, Exercise)
+        e
+        for module in (buffers, casts, fills, folds, strides)
+        for e in vars(module).values()
+        if isinstance(e, Exercise)
     ]
     assert set(ANSWERS) == {*EXERCISES, *(exercise.name for exercise in primers)}
     for answers in ANSWERS.values():

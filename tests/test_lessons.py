@@ -57,7 +57,7 @@ def sources(name, kind):
 def test_a_lesson_runs_solved_with_no_warning(name):
     code = [SOLVE, *sources(name, "code"), *[PRESS_EVERY_PRESET] * (name in TAUGHT)]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, code)))
-    NotebookClient(notebook, kernel_name="python3", store_widget_state=False).execute()
+    NotebookClient(notebook, kernel_name="python3", store_widget_state=False).execute(cwd=NOTEBOOKS)
     outputs = [output for cell in notebook.cells for output in cell.outputs]
     passes = [output for output in outputs if output.get("data", {}).get("text/plain", "").startswith("Passed")]
     assert len(passes) == len(re.findall(r"^(?:judge|pin)\(", "\n".join(code), re.MULTILINE)) > 0

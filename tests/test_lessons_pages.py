@@ -12,12 +12,12 @@ from refresh_notebooks import ANSWER
 
 from irkit.bugs import BUGS, EXERCISES
 from irkit.judge.exercise import Exercise
-from irkit.primers import buffers, casts, folds, mysteries, strides
+from irkit.primers import buffers, casts, fills, folds, mysteries, strides
 
 PAGES = {path.name: nbformat.read(path, as_version=4) for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
 LESSONS = [name for name in PAGES if name < "15"]  # A lesson that is added later stands apart.
 START, GLOSSARY, CHECKLIST = "00_start_here.ipynb", "glossary.ipynb", "11_playground.ipynb"
-PRIMERS = [part for module in (folds, casts, strides, buffers) for part in vars(module).values()]
+PRIMERS = [part for module in (folds, casts, strides, buffers, fills) for part in vars(module).values()]
 SOLUTIONS = [exercise.solution for exercise in [*EXERCISES.values(), *PRIMERS] if isinstance(exercise, Exercise)]
 PINNED_SOURCE = r"https://github\.com/llvm/llvm-project/blob/[0-9a-f]{40}/mlir/[\w/.]+#L\d+"
 

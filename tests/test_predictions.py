@@ -14,11 +14,13 @@ from irkit.judge.compare import check_on, check_pair
 from irkit.judge.exercise.question import Question
 from irkit.judge.interpreter import UndefinedBehaviour, run
 from irkit.judge.laws import Law
-from irkit.primers import buffers, casts, folds, loops, mysteries, reshapes, strides
+from irkit.primers import buffers, casts, fills, folds, loops, mysteries, reshapes, strides
+from irkit.real.steps import first_broken
+from irkit.real.trace import RealTrace
 
 PRIMERS = [
     value
-    for module in (folds, casts, strides, buffers, reshapes, loops, escaping_cast)
+    for module in (folds, casts, strides, buffers, reshapes, loops, escaping_cast, fills)
     for value in vars(module).values()
 ]
 QUESTIONS = [q for q in (*PRIMERS, *(bug.question for bug in BUGS.values())) if isinstance(q, Question)]
@@ -136,6 +138,13 @@ def _():
     before, after = parse(escaping_cast.EXAMPLE), run_passes(escaping_cast.EXAMPLE, "canonicalize", rules)
     right = [size for size in range(7) if not check_on(before, after, [np.ones(size), 0], "clear")]
     return right == [4] and "Only 4: the"
+
+
+@settles(fills.WHO_MADE_IT)
+def _():
+    trace = RealTrace.load(NOTEBOOKS / "real/frame.trace.json")
+    step = trace[first_broken(trace)]
+    return step.attempt.op_label == "%canvas (linalg.copy)" and step.error.op_id in step.created and "A new one"
 
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question.text[:30])

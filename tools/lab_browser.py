@@ -188,6 +188,9 @@ def jupyterlab(browser: Browser, notebooks: Path = NOTEBOOKS) -> Iterator[Lab]:
         folder.mkdir()
         for notebook in notebooks.glob("*.ipynb"):
             shutil.copyfile(notebook, folder / notebook.name)
+        for data in NOTEBOOKS.glob("[!._]*/") if notebooks.resolve() == NOTEBOOKS else ():
+            if data.is_dir():
+                shutil.copytree(data, folder / data.name)
         with server([sys.executable, "-m", "jupyterlab", str(folder)], home) as url, tab(browser, url) as page:
             yield Lab(page, folder)
 

@@ -8,6 +8,7 @@ import base64
 import hashlib
 import html
 import io
+import os
 import shutil
 import sys
 from collections import Counter
@@ -120,6 +121,7 @@ def main() -> int:
     parser.add_argument("notebooks", nargs="*", type=find_notebook, help="paths or starts of names (default: all)")
     paths = parser.parse_args().notebooks or sorted(NOTEBOOKS.glob("*.ipynb"))
 
+    os.environ["IRKIT_RECORDED"] = "1"  # As under nbval.
     failed = False
     with chromium() as browser, jupyterlab(browser) as lab:
         for path in paths:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from irkit.ir import Rules
+from irkit.ir import DEFAULT_RULES, Rules
 from irkit.judge.exercise import Exercise
 from irkit.judge.exercise.question import Question
 from irkit.judge.laws import Law
@@ -16,6 +16,7 @@ class Bug:
     name: str  # As in `--bug=NAME`.
     seam: Callable[..., Any]  # The default function, which is the fixed one.
     faulty: Callable[..., Any]
+    fixed: Rules = DEFAULT_RULES  # The compiler with the fix, if that is not the default one.
     flags: list[str]  # The passes that show it.
     law: Law  # The one that it breaks.
     link: str | None  # The upstream fix, if there is one.

@@ -61,6 +61,7 @@ PATTERNS: RuleTable = {
     memref.SubViewOp: [memref_folds.subview_constant_argument_folder, memref_folds.subview_memref_cast_folder],
     scf.ForOp: [loop_folds.for_op_tensor_cast_folder, loop_folds.drop_unchanged_iter_args],
     bufferization.MaterializeInDestinationOp: [tensor_folds.fold_tensor_cast_producer],
+    linalg.CopyOp: [linalg_folds.fold_fill_with_copy],
     linalg.LinalgOp: [tensor_folds.fold_tensor_cast_producer, linalg_folds.infer_static_shape_of_operands],
 }
 

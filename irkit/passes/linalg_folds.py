@@ -61,3 +61,8 @@ def fold_tensor_cast_consumer(op: CastOp, rewriter: Rewriter) -> Outcome:
     if not (exact := retype(producer, types, rewriter)):
         return declined("the sizes contradict each other")
     return rewriter.replace(op, exact[number])
+
+
+def fold_fill_with_copy(op: LinalgOp, rewriter: Rewriter) -> Outcome:
+    """MLIR turns a copy of a fill into a fill. That moves no cast, so irkit leaves it to lesson 14's exercise."""
+    return declined("irkit keeps a copy, even of a fill")

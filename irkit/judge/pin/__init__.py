@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
-from irkit.ir import DEFAULT_RULES, Diagnostic, Rules
+from irkit.ir import Diagnostic, Rules
 from irkit.judge.pin.filecheck import complaint
 from irkit.judge.pin.lit import Command, read_commands
 from irkit.judge.pin.regex import CheckError
@@ -21,6 +21,9 @@ class NearMiss(NamedTuple):
 class Pinnable(Protocol):
     @property
     def rules(self) -> Rules: ...
+
+    @property
+    def fixed(self) -> Rules: ...
 
     @property
     def near_misses(self) -> Sequence[NearMiss]: ...
@@ -88,7 +91,7 @@ def _judge(bug: Pinnable, test: str) -> Pinned:
     expects_errors = any("verify-diagnostics" in run.switches for command in commands for run in command.compilers)
     if not expects_errors and not any(command.checks for command in commands):
         return Pinned(False, "The test checks nothing yet. End the RUN line with `| filecheck %s`.")
-    with_bug, with_fix = (_trial(test, commands, rules) for rules in (bug.rules, DEFAULT_RULES))
+    with_bug, with_fix = (_trial(test, commands, rules) for rules in (bug.rules, bug.fixed))
     if fault := _fault(with_bug, with_fix):
         return Pinned(False, fault, with_bug, with_fix)
     for miss in bug.near_misses:
