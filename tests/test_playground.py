@@ -138,7 +138,9 @@ def test_each_bug_can_be_shown_from_the_menu_and_its_command_pasted_back(name):
             assert repr(playground) == shown and "breaks law" in shown
 
 
-@pytest.mark.parametrize("start", ["canonicalize", "--canonicalize", "builtin.module(func.func(canonicalize))"])
+@pytest.mark.parametrize(
+    "start", ["canonicalize", "--canonicalize", "func.func(canonicalize)", "builtin.module(canonicalize)"]
+)
 def test_a_pass_can_be_added_to_any_spelling(start, tmp_path, monkeypatch):
     playground = Playground(REDS, start)
     playground.add_pass.index = len(MENU)

@@ -257,3 +257,8 @@ def test_a_thousand_changes_leak_nothing():
 
     widgets, objects = change(300)  # Until the bounded caches are full.
     assert change(1000) == (widgets, pytest.approx(objects, abs=1000))
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_every_control_has_words_to_be_named_by(name):
+    assert [control for control in controls(PANELS[name]()) if not (control.description or control.tooltip)] == []

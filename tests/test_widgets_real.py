@@ -98,6 +98,10 @@ def test_the_playground_takes_any_pass_and_quotes_a_refusal():
     playground = Playground(PADDED, "linalg-generalize-named-ops, cse", compiler=COMPILER)
     playground.run.value = True
     assert "linalg.generic" in page(playground).select("svg")[1].text and "All is well" in repr(playground)
+    playground.flags.value = "func.func(cse)"
+    assert "Nothing changed" in repr(playground)
+    playground.flags.value = "--cse -o=out.mlir"
+    assert "writes no file" in repr(playground)
     playground.flags.value = "'--<script>alert(1)</script>'"
     assert "<script>" in page(playground).text and not page(playground).select("script")
     playground.flags.value, playground.program.value = "--cse", PADDED.replace("%four)", "%five)")

@@ -8,6 +8,7 @@ from irkit.bugs import BUGS, Bug
 from irkit.ir import commas
 from irkit.passes import PASSES
 from irkit.passes.pipeline import parse_pipeline
+from irkit.real.trace import read_flags
 from irkit.widgets.panel import Nonsense
 
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
@@ -15,7 +16,7 @@ MENU = {name: f"--{name}" for name in PASSES} | {
     "one-shot-bufferize": BUFFERIZE,
     "one-shot-bufferize, identity layouts": f"{BUFFERIZE} function-boundary-type-conversion=identity-layout-map",
 }
-COMMAND = re.compile(r"^\s*\S+\s+input\.mlir\b")
+COMMAND = re.compile(r"^\s*[^-\s]\S*\s+[^-\s]\S*\.mlir\b")  # The compiler and its input file.
 FIRST_FLAG = re.compile(r"""(?:^|\s)(?=['"]?-)""")
 PASS = re.compile(r"([\w-]+)\s*(?:\{([^{}]*)\})?")
 ALLOW_UNKNOWN_OPS = "--allow-unregistered-dialect"
@@ -39,7 +40,7 @@ def _is_nested(pipeline: str) -> bool:
 def read_request(text: str) -> Request:
     pipeline, rest = _split(text)
     if _is_nested(pipeline):
-        flags = [f"--pass-pipeline={pipeline}"]
+        flags = read_flags(pipeline)
     else:
         flags = [f"--{name}={options}" if options else f"--{name}" for name, options in PASS.findall(pipeline)]
     try:
@@ -47,6 +48,8 @@ def read_request(text: str) -> Request:
     except ValueError:
         raise Nonsense("In the box of passes, a quote is not closed.") from None
     for word in words:
+        if word.lstrip("-").partition("=")[0] == "o":  # Each key would write a file, and might replace one.
+            raise Nonsense("The playground writes no file, so leave out `-o`. The result is under the diff.")
         if word.startswith("-"):
             flags.append(word)
         elif word in PASSES or "=" not in flags[-1]:
@@ -62,11 +65,11 @@ def read_request(text: str) -> Request:
 def add_pass(text: str, flag: str) -> str:
     """A pipeline cannot stand beside a flag, so there the pass goes inside."""
     pipeline, rest = _split(text)
-    if pipeline.endswith(")") and not rest:
-        name, _, options = flag.removeprefix("--").partition("=")
-        return f"{pipeline[:-1]}, {name}{{{options}}})" if options else f"{pipeline[:-1]}, {name})"
-    name, equals, options = flag.partition("=")
-    return f"{text} {name}{equals}{options and shlex.quote(options)}".strip()
+    name, _, options = flag.removeprefix("--").partition("=")
+    if _is_nested(pipeline) and not rest:
+        start = read_flags(pipeline)[0].removeprefix("--pass-pipeline=").removesuffix(")")
+        return f"{start}, {name}{{{options}}})" if options else f"{start}, {name})"
+    return (f"{text} --{name}={shlex.quote(options)}" if options else f"{text} --{name}").strip()
 
 
 def can_meet(bug: Bug, flags: list[str]) -> bool:
