@@ -1,0 +1,80 @@
+"""Each fault in docs/found.md, against the pinned builds."""
+
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from real_cases import needs
+
+from irkit.ir import Source, parse, print_ir
+from irkit.judge.compare import check_pair
+from irkit.judge.laws import Law
+from irkit.real.compilers import choose_compiler
+from irkit.real.subjects import Command, Program
+
+PAGE = (Path(__file__).parent.parent / "docs" / "found.md").read_text(encoding="utf-8")
+DRIVERS = (Path(__file__).parent / "data" / "found_drivers.mlir").read_text(encoding="utf-8")
+ENTRY = re.compile(
+    r"^\*\*(.*?)\n```mlir\n(// ([\w-]+)\.mlir\n// (\S+): ([^\n]*), on ([^\n]*)\n.*?)```", re.DOTALL | re.MULTILINE
+)
+LOWERING = [
+    "--one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map",
+    *("--convert-linalg-to-loops", "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf"),
+    *("--convert-to-llvm", "--reconcile-unrealized-casts"),
+]
+
+
+class Fault(NamedTuple):
+    story: str
+    program: str
+    name: str
+    flag: str
+    cause: str
+    builds: str
+
+    def subject(self, compiler):
+        return Command(choose_compiler(compiler, 60), [self.flag])
+
+
+SILENT, INVALID = (
+    [Fault(*entry) for entry in ENTRY.findall(part)] for part in PAGE.split("## Results that do not verify")
+)
+
+
+def each(faults):
+    return pytest.mark.parametrize("fault", faults, ids=[fault.name for fault in faults])
+
+
+def test_the_page_counts_what_it_lists():
+    assert f"There are {len(SILENT + INVALID)} distinct causes, and {len(SILENT)} are silent" in PAGE
+    assert len({fault.cause for fault in SILENT + INVALID}) == len(SILENT + INVALID) == PAGE.count("```mlir")
+
+
+@needs("iree-opt", "mlir-opt-22")
+@each(SILENT + INVALID)
+def test_the_program_is_defined_and_the_builds_break_it_as_the_page_says(fault):
+    module, law = parse(fault.program), Law.SAME if fault in SILENT else Law.VERIFIES
+    assert check_pair(module, module).passed
+    culprit = fault.subject("iree-opt").blame(Source(fault.program)).culprit
+    assert culprit.cause.startswith(fault.cause) and culprit.failure.law is law
+    (report,) = fault.subject("mlir-opt-22").check([Program.of(module)], 32)
+    assert report.failure.law is law if "22" in fault.builds else report.passed
+
+
+def execute(module, name):
+    """What the program's driver returns, compiled by MLIR 22."""
+    driver = DRIVERS.partition(f"// {name}\n")[2].partition("\n\n")[0]
+    text = "".join(map(print_ir, module.body)) + driver
+    lowered = subprocess.run(["mlir-opt-22", *LOWERING], input=text, capture_output=True, text=True, check=True)
+    runner = ["mlir-runner-22", "--entry-point-result=i32"]
+    return subprocess.run(runner, input=lowered.stdout, capture_output=True, text=True, check=True).stdout.strip()
+
+
+@needs("iree-opt", "mlir-opt-22", "mlir-runner-22")
+@each(SILENT)
+def test_the_runner_prints_the_two_numbers(fault):
+    before, after = re.search(r"(-?\d+)\sbefore,\sand\s(-?\d+)\safter", fault.story).groups()
+    assert execute(parse(fault.program), fault.name) == before != after
+    assert execute(parse(fault.subject("iree-opt").output(fault.program)), fault.name) == after
