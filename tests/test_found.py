@@ -1,6 +1,7 @@
 """Each fault in docs/found.md, against the pinned builds."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +50,9 @@ def each(faults):
 
 def test_the_page_counts_what_it_lists():
     assert f"There are {len(SILENT + INVALID)} distinct causes, and {len(SILENT)} are silent" in PAGE
-    assert len({fault.cause for fault in SILENT + INVALID}) == len(SILENT + INVALID) == PAGE.count("```mlir")
+    assert len(SILENT + INVALID) == PAGE.count("```mlir")
+    named = [fault.cause for fault in SILENT + INVALID if not fault.cause.startswith("the pass")]
+    assert len(named) == len(set(named))
 
 
 @needs("iree-opt", "mlir-opt-22")
@@ -60,15 +63,22 @@ def test_the_program_is_defined_and_the_builds_break_it_as_the_page_says(fault):
     culprit = fault.subject("iree-opt").blame(Source(fault.program)).culprit
     assert culprit.cause.startswith(fault.cause) and culprit.failure.law is law
     (report,) = fault.subject("mlir-opt-22").check([Program.of(module)], 32)
-    assert report.failure.law is law if "22" in fault.builds else report.passed
+    on_22 = {"22 and main": law, "main, and a crash on 22": Law.FINISHES, "main": None}[fault.builds]
+    assert (report.failure and report.failure.law) is on_22 and not report.undecided
 
 
 def execute(module, name):
     """What the program's driver returns, compiled by MLIR 22."""
     driver = DRIVERS.partition(f"// {name}\n")[2].partition("\n\n")[0]
     text = "".join(map(print_ir, module.body)) + driver
-    lowered = subprocess.run(["mlir-opt-22", *LOWERING], input=text, capture_output=True, text=True, check=True)
-    runner = ["mlir-runner-22", "--entry-point-result=i32"]
+    lowered = subprocess.run(["mlir-opt-22", *LOWERING], input=text, capture_output=True, text=True)
+    assert not lowered.stderr
+    library = next(Path(shutil.which("mlir-runner-22")).resolve().parents[1].glob("lib/libmlir_c_runner_utils.so*"))
+    runner = [
+        "mlir-runner-22",
+        "--entry-point-result=i32",
+        f"--shared-libs={library}",
+    ]
     return subprocess.run(runner, input=lowered.stdout, capture_output=True, text=True, check=True).stdout.strip()
 
 

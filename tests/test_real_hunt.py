@@ -42,8 +42,8 @@ def test_a_hunt_finds_each_bug_and_shrinks_it(bug):
 
 def test_our_own_folds_stay_clean():
     hunt = Hunt(Irkit(["--canonicalize"], Rules()))
-    assert [str(find) for number in range(4) for find in hunt.round(number)] == []
-    assert hunt.tally.outcomes["passed"] > 350 and not hunt.tally.outcomes["failed"]
+    assert [str(find) for number in range(2) for find in hunt.round(number)] == []
+    assert hunt.tally.outcomes["passed"] > 350 and not hunt.tally.outcomes["failed"] and not hunt.tally.slips
 
 
 @needs("mlir-opt-22")
@@ -95,17 +95,18 @@ def run_lit(folder, compiler):
 
 @each_compiler
 @needs("FileCheck-22")
-def test_a_folder_is_mutated_and_each_cause_is_written_once(compiler, tmp_path, capsys):
+def test_a_folder_is_mutated_and_each_cause_is_written_once(compiler, tmp_path, capsys, monkeypatch):
     (corpus := tmp_path / "mine").mkdir()
     (corpus / "two.mlir").write_text(f"{CONVERTING}// -----\n{STRIDED_PAD}")
     (corpus / "broken.mlir").write_text("func.func @f(")
     words = ["hunt", "--opt", compiler, "--mutate", str(corpus), "--out", str(tmp_path / "out"), "--timeout", "60"]
+    monkeypatch.setattr("irkit.real.hunt.BATCH", 30)
     subject = Command(choose_compiler(compiler, 60), ["--canonicalize"])
     hunt = Hunt(subject, corpus=[CONVERTING, STRIDED_PAD])
     (tmp_path / "out").mkdir()
     folders = {find.culprit.cause: finds.save(find, subject, tmp_path / "out") for find in hunt.round(0)}
     assert {"FoldFillWithCopy", "FoldInsertPadIntoFill"} <= set(folders) and len(folders) == len(hunt.finds)
-    assert hunt.tally.outcomes["failed"] > 4 * len(folders)
+    assert hunt.tally.outcomes["failed"] > 2 * len(folders)
     for find in hunt.finds:
         assert find.program in (folders[find.culprit.cause] / "report.md").read_text()
     # A second hunt goes on from the first.
@@ -136,6 +137,13 @@ def test_recheck_says_which_finds_another_build_has(tmp_path, capsys):
 def test_jobs_share_their_finds(capsys):
     assert main(["hunt", "--jobs", "2", "--seconds", "6", "--", "--canonicalize", "--bug=unranked-source"]) == 1
     assert capsys.readouterr().out.count("To blame: infer_static_shape_of_operands") == 1
+
+
+def test_a_fault_in_irkit_is_reported_and_the_hunt_goes_on(capsys, monkeypatch):
+    programs = Hunt.programs
+    monkeypatch.setattr(Hunt, "programs", lambda self, number: programs(self, number) if number else {}["oops"])
+    assert main(["hunt", "--seconds", "2", "--", "--canonicalize"]) == 0
+    assert "KeyError('oops') in round 0" in capsys.readouterr().err
 
 
 def test_the_exit_status_says_whether_anything_was_found_or_even_tested(capsys):

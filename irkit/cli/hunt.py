@@ -102,6 +102,8 @@ def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunt:
         print(f"Seed {args.seed}, {time() - started:.0f} s: {summary(hunt)}.")
         for reason, times in hunt.tally.reasons.most_common(3):
             print(f"Undecided {times} time{'' if times == 1 else 's'}: {reason}")
+        for slip in list(hunt.tally.slips)[:3]:
+            print(f"irkit: this is a fault in irkit, and the hunt went on: {slip}", file=sys.stderr)
     return hunt
 
 

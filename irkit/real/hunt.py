@@ -1,5 +1,6 @@
 """Hunting for faults: feed programs to a compiler, check each result, and shrink and blame each new failure."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,10 +30,12 @@ SCAFFOLDING = {"builtin.module", "func.func", "func.return", "arith.constant"}
 class Tally:
     outcomes: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)  # Why programs were undecided.
+    slips: Counter[str] = field(default_factory=Counter)  # Faults in irkit itself, each of which ended a round.
 
     def add(self, other: "Tally") -> None:
         self.outcomes += other.outcomes
         self.reasons += other.reasons
+        self.slips += other.slips
 
     def __str__(self) -> str:
         return ", ".join(
@@ -71,17 +74,25 @@ class Hunt:
 
     def round(self, number: int) -> Iterator[Find]:
         """Try batch `number` of this seed's programs, and give each new find."""
-        programs, refused = self.programs(number), []
+        try:
+            yield from self._try(self.programs(number))
+        except (CompilerError, OSError):
+            raise
+        except Exception as error:  # One odd program must not end a night's work.
+            self.tally.slips[f"{error!r} in round {number}"] += 1
+
+    def _try(self, programs: list[Program]) -> Iterator[Find]:
+        refused = []
         for program, report in zip(programs, self._muted().check(programs, INPUTS_PER_PROGRAM), strict=True):
             if report is None:
                 refused.append(program)
                 self.tally.outcomes["refused as input"] += 1
             elif report.failure:
                 self.tally.outcomes["failed"] += 1
-                yield from self.keep(self._investigate(program, report.failure))
+                yield from self.keep(self.investigate(program, report.failure))
             else:
                 self.tally.outcomes["undecided" if report.undecided else "passed"] += 1
-                self.tally.reasons.update([report.undecided.split(": ", 1)[-1]] if report.undecided else [])
+                self.tally.reasons.update([re.sub(r"^\S+:\d+:\d+: ", "", report.undecided)] if report.undecided else [])
             if time() > self.deadline:
                 return
         yield from self.keep(self._one_way_cast(refused))
@@ -110,7 +121,7 @@ class Hunt:
             if not (isinstance(self.subject, Command) and self.subject.without(find.culprit))
         )
 
-    def _investigate(self, program: Program, failure: Failure) -> Find | None:
+    def investigate(self, program: Program, failure: Failure) -> Find | None:
         if self._looks_known(program, failure) or meaning(program.module) is Meaning.NONE_FOUND:
             return None
         muted = self._muted()

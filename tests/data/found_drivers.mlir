@@ -40,8 +40,8 @@ func.func @main() -> i32 {
   %two = arith.constant 2 : index
   %all = memref.get_global @numbers : memref<3xi32>
   %m = memref.reinterpret_cast %all to offset: [0], sizes: [2], strides: [%one] : memref<3xi32> to memref<2xi32, strided<[?]>>
-  %r = call @f(%m, %two) : (memref<2xi32, strided<[?]>>, index) -> memref<2xi32, strided<[?]>>
-  %x = memref.load %r[%one] : memref<2xi32, strided<[?]>>
+  %r = call @f(%m, %two) : (memref<2xi32, strided<[?]>>, index) -> memref<2xi32, strided<[?], offset: ?>>
+  %x = memref.load %r[%one] : memref<2xi32, strided<[?], offset: ?>>
   return %x : i32
 }
 
@@ -50,8 +50,9 @@ func.func @main() -> i32 {
   %zero = arith.constant 0 : index
   %three = arith.constant 3 : index
   %five = arith.constant 5 : index
-  %t = tensor.empty(%three) : tensor<?x0xi32>
-  %r = call @f(%t, %five) : (tensor<?x0xi32>, index) -> tensor<?x0xi32>
+  %one = arith.constant 1 : index
+  %t = tensor.empty(%one, %three) : tensor<?x?x0xi32>
+  %r = call @f(%t, %five) : (tensor<?x?x0xi32>, index) -> tensor<?x0xi32>
   %rows = tensor.dim %r, %zero : tensor<?x0xi32>
   %x = arith.index_cast %rows : index to i32
   return %x : i32

@@ -82,7 +82,7 @@ def loop(b: WideBuilder, kind: Kind) -> None:
 
 def resizing_loop(b: WideBuilder, kind: Kind) -> None:
     """What it yields is smaller than what it starts with, which the carried type must leave open."""
-    start = b.array(kind)
+    start = b.array(kind, b.rng.choices((2, 3, 4), k=b.rng.randint(1, 2)) if b.chance(0.5) else None)
     if not (extents := b.extents(start)):
         raise DoesNotFit
     start = b.convert(start, start.type.with_shape([DYNAMIC] * len(extents)))
@@ -183,4 +183,8 @@ def menu(b: WideBuilder, kind: Kind) -> list[WideStep]:
     if b.depth >= MAX_DEPTH:
         return []
     steps: list[WideStep] = [branch, branch, loop, loop, loop, while_loop]
-    return [*steps, resizing_loop, tiled_loop, tiled_loop, forall, forall] if kind is TensorType else steps
+    return (
+        [*steps, resizing_loop, resizing_loop, resizing_loop, tiled_loop, tiled_loop, forall, forall]
+        if kind is TensorType
+        else steps
+    )

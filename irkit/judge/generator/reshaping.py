@@ -97,9 +97,12 @@ def regroup(b: WideBuilder, kind: Kind) -> None:
 
 def flatten_and_cut(b: WideBuilder, kind: Kind) -> None:
     """Only the run knows any size, so the types say nothing of how the two ends are related."""
-    source = b.array(kind, b.rng.choices((2, 2, 3, 4), k=b.rng.randint(2, 3)))
+    source = b.array(kind, b.rng.choices((2, 2, 3), k=b.rng.choice((2, 3, 3, 4))))
     source = b.convert(source, source.type.with_shape([DYNAMIC] * source.type.rank))
-    flat, sizes = source.type.with_shape([DYNAMIC]), _factors(b, count := prod(b.extents(source)), b.rng.randint(2, 3))
+    flat, sizes = (
+        source.type.with_shape([DYNAMIC]),
+        _factors(b, count := prod(b.extents(source)), b.rng.choice((2, 2, 3))),
+    )
     text = f"{b.spell(source)} {[list(range(source.type.rank))]} : {source.type} into {flat}"
     text = f"{b.spell(b.make(f'tensor.collapse_shape {text}', Geometry.dense([count])))} {[list(range(len(sizes)))]}"
     types = f"{flat} into {flat.with_shape([DYNAMIC] * len(sizes))}"
@@ -249,28 +252,5 @@ def through_a_buffer(b: WideBuilder, kind: Kind) -> None:
 def menu(kind: Kind) -> list[WideStep]:
     shared: list[WideStep] = [*(collapse, expand, regroup) * 2, rank]
     if kind is TensorType:
-        return [
-            *shared,
-            flatten_and_cut,
-            pad,
-            pad,
-            pad,
-            concat,
-            concat,
-            insert,
-            insert,
-            from_elements,
-            through_a_buffer,
-        ]
-    return [
-        *shared,
-        cast_around_a_unit,
-        cast_around_a_unit,
-        metadata,
-        metadata,
-        reinterpret,
-        reinterpret,
-        reverse,
-        on_the_stack,
-        from_a_global,
-    ]
+        return [*shared, *(flatten_and_cut, pad) * 3, *(concat, insert) * 2, from_elements, through_a_buffer]
+    return [*shared, *(cast_around_a_unit, metadata, reinterpret) * 2, reverse, on_the_stack, from_a_global]
