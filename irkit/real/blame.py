@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 from irkit.ir import Source, commas
-from irkit.judge.compare import Report
+from irkit.judge.compare import DEFAULT_BUDGET, Report
 from irkit.judge.laws import Failure, Law
 from irkit.passes.trace import label
 from irkit.real.compilers import Compiler, choose_compiler
 from irkit.real.culprits import INPUTS, Culprit, Verdict, spell
 from irkit.real.folds import isolate_fold
 from irkit.real.log import Stop, as_option, short_name
-from irkit.real.states import State, judge
+from irkit.real.states import State, Trouble, judge
 from irkit.real.timeline import Change, Kind, Progress, Timeline
 from irkit.real.trace import first_program, make_step, read_flags
 
@@ -38,7 +39,7 @@ def blame(
         for baseline in dict.fromkeys([trusted, timeline[start]]):
             report = Report() if timeline[end] == baseline else judge(baseline, timeline[end], INPUTS)
             if report.failure:
-                return Verdict(_Inquiry(timeline, baseline).culprit(start, end))
+                return Verdict(_Inquiry(timeline, baseline, start, end).culprit())
             if baseline == trusted and not (undecided := report.undecided):
                 trusted = timeline[end]
                 break
@@ -60,30 +61,34 @@ def without_pattern(flags: Sequence[str], pattern: str) -> list[str]:
 
 
 class _Inquiry:
-    """Into one pass, whose result differs from `baseline`."""
+    """Into one pass, from moment `start` to `end`, whose result breaks a law when set against `baseline`."""
 
-    def __init__(self, timeline: Timeline, baseline: State) -> None:
-        self.timeline, self.baseline = timeline, baseline
-        self.failures: dict[State, Failure | None] = {baseline: None}
-
-    def failure(self, state: State) -> Failure | None:
-        if state not in self.failures:
-            self.failures[state] = judge(self.baseline, state, INPUTS).failure
-        return self.failures[state]
+    def __init__(self, timeline: Timeline, baseline: State, start: int, end: int) -> None:
+        self.timeline, self.baseline, self.start, self.end = timeline, baseline, start, end
+        # Running programs is most of the work, so the bisection runs as few as show the fault.
+        self.inputs_needed = next((n for n in (1, 4) if judge(baseline, timeline[end], n).failure), INPUTS)
+        self.inputs = max(self.inputs_needed, DEFAULT_BUDGET)
+        self.failure = cache(lambda state: judge(baseline, state, self.inputs).failure)
 
     def is_broken(self, state: State) -> bool:
-        return self.failure(state) is not None
+        return state != self.baseline and self.failure(state) is not None
 
-    def culprit(self, start: int, end: int) -> Culprit:
-        timeline = self.timeline
-        if timeline[end].is_unfinished:  # Each look at a hang takes the whole time limit, so look at few.
-            while end - 1 > start and timeline[end - 1].is_unfinished:
-                end -= 1
-            if timeline.hangs and end == timeline.last and (endless := self._endless(start)):
+    def looks_broken(self, state: State) -> bool:
+        if self.timeline[self.end].trouble:
+            return state.trouble not in (None, Trouble.REFUSED)
+        return judge(self.baseline, state, self.inputs_needed).failure is not None
+
+    def culprit(self) -> Culprit:
+        timeline, start, moment = self.timeline, self.start, self.end
+        if timeline[moment].is_unfinished:  # The log ends where that happened, and each look at a hang is slow.
+            while moment - 1 > start and timeline[moment - 1].is_unfinished:
+                moment -= 1
+            if timeline.hangs and moment == timeline.last and (endless := self._endless(start)):
                 return endless
-            if not self.is_broken(timeline[end - 1]):
-                start = end - 1
-        moment = timeline.first(self.is_broken, start, end)
+        else:
+            moment = timeline.first(self.looks_broken, start, moment)
+        if moment - 1 > start and self.is_broken(timeline[moment - 1]):  # An earlier fault, of another kind.
+            moment = timeline.first(self.is_broken, start, moment - 1)
         before = next(timeline[earlier] for earlier in reversed(range(moment)) if timeline[earlier].text)
         changes = timeline.changes(before, moment)
         if len(changes) > 1 and not self.is_broken(changes[0].after):
@@ -131,7 +136,8 @@ class _Inquiry:
         op = ops[isolated[0]] if isolated else next(op for op in ops if op.id == step.attempt.op_id)
         line = f" at line {op.location.line}" if op.location else ""
         op_name, op_label = (change.op_name, change.op_name) if op is old else (op.name, label(op) + line)
-        failure = failure or judge(old, change.after, INPUTS).failure or self.failure(change.after)
+        failure = failure or judge(old, change.after, self.inputs).failure or self.failure(change.after)
+        failure = failure or judge(self.baseline, timeline[self.end], INPUTS).failure
         assert failure
         after = spell(step.after) if change.after.text else ""
         culprit = Culprit(change.kind, change.pass_name, change.pattern, op_name, op_label, failure, spell(old), after)
@@ -146,7 +152,7 @@ class _Inquiry:
             how = f"A fold cannot be disabled. Stopped before the {action} that led to it"
         else:
             how = f"Stopped before that {action}"
-        report = judge(self.baseline, self._run(flags), INPUTS)
+        report = judge(self.baseline, self._run(flags), self.inputs)
         outcome = "the run still breaks a law, so there is another fault" if report.failure else "no law is broken"
         outcome = "the run finishes and its result verifies" if report.undecided else outcome
         return f"{how}, {outcome}:\n  {self.timeline.compiler.command(self.timeline.source.name, flags)}"

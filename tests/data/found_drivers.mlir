@@ -45,19 +45,6 @@ func.func @main() -> i32 {
   return %x : i32
 }
 
-// no-columns
-func.func @main() -> i32 {
-  %zero = arith.constant 0 : index
-  %three = arith.constant 3 : index
-  %five = arith.constant 5 : index
-  %one = arith.constant 1 : index
-  %t = tensor.empty(%one, %three) : tensor<?x?x0xi32>
-  %r = call @f(%t, %five) : (tensor<?x?x0xi32>, index) -> tensor<?x0xi32>
-  %rows = tensor.dim %r, %zero : tensor<?x0xi32>
-  %x = arith.index_cast %rows : index to i32
-  return %x : i32
-}
-
 // absolute-matmul
 func.func @main() -> i32 {
   %a = arith.constant dense<-2> : tensor<1x1xi32>

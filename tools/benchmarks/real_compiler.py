@@ -84,7 +84,7 @@ def hunting() -> Iterator[Row]:
 def blaming() -> Iterator[Row]:
     compiler, runs, plain_run = choose_compiler("mlir-opt-22", 120), [], processes.run
     processes.run = lambda *arguments: runs.append(1) or plain_run(*arguments)
-    for count in (30, 300):
+    for count in (60, 600):
         text = layers(count, with_casts=True)
         tries = Timeline(compiler, Source(text), FLAGS).last
         runs.clear()
@@ -92,7 +92,7 @@ def blaming() -> Iterator[Row]:
         assert "FoldFillWithCopy" in verdict.culprit.rule
         is_logarithmic = len(runs) <= 2 * math.log2(tries) + 12
         goal, holds = "at most 2 log2(tries) + 12 runs", is_logarithmic
-        if count == 30:
+        if count == 60:
             goal, holds = f"{goal}, and under 3 s", holds and seconds < 3
         yield Row(f"`irkit blame` among {tries:,} tries", f"{len(runs)} runs, {seconds:.1f} s", goal, holds)
     processes.run = plain_run
