@@ -1,6 +1,7 @@
 """Each fault in docs/found.md, against the pinned builds."""
 
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -18,10 +19,11 @@ from irkit.real.subjects import Command, Program
 PAGE = (Path(__file__).parent.parent / "docs" / "found.md").read_text(encoding="utf-8")
 DRIVERS = (Path(__file__).parent / "data" / "found_drivers.mlir").read_text(encoding="utf-8")
 ENTRY = re.compile(
-    r"^\*\*(.*?)\n```mlir\n(// ([\w-]+)\.mlir\n// (\S+): ([^\n]*), on ([^\n]*)\n.*?)```", re.DOTALL | re.MULTILINE
+    r"^\*\*(.*?)\n```mlir\n(// ([\w-]+)\.mlir\n// ([^:\n]+): ([^\n]*), on ([^\n]*)\n.*?)```", re.DOTALL | re.MULTILINE
 )
 LOWERING = [
-    "--one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map",
+    # With a copy before every write, no analysis can go wrong.
+    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops copy-before-write",
     *("--convert-linalg-to-loops", "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf"),
     *("--convert-to-llvm", "--reconcile-unrealized-casts"),
 ]
@@ -36,7 +38,7 @@ class Fault(NamedTuple):
     builds: str
 
     def subject(self, compiler):
-        return Command(choose_compiler(compiler, 60), [self.flag])
+        return Command(choose_compiler(compiler, 60), shlex.split(self.flag))
 
 
 SILENT, INVALID = (
@@ -67,11 +69,10 @@ def test_the_program_is_defined_and_the_builds_break_it_as_the_page_says(fault):
     assert (report.failure and report.failure.law) is on_22 and not report.undecided
 
 
-def execute(module, name):
-    """What the program's driver returns, compiled by MLIR 22."""
-    driver = DRIVERS.partition(f"// {name}\n")[2].partition("\n\n")[0]
-    text = "".join(map(print_ir, module.body)) + driver
-    lowered = subprocess.run(["mlir-opt-22", *LOWERING], input=text, capture_output=True, text=True)
+def execute(text):
+    """What its @main returns, compiled by MLIR 22."""
+    lowering = LOWERING if "tensor" in text else LOWERING[1:]
+    lowered = subprocess.run(["mlir-opt-22", *lowering], input=text, capture_output=True, text=True)
     assert not lowered.stderr
     library = next(Path(shutil.which("mlir-runner-22")).resolve().parents[1].glob("lib/libmlir_c_runner_utils.so*"))
     runner = [
@@ -86,5 +87,7 @@ def execute(module, name):
 @each(SILENT)
 def test_the_runner_prints_the_two_numbers(fault):
     before, after = re.search(r"(-?\d+)\sbefore,\sand\s(-?\d+)\safter", fault.story).groups()
-    assert execute(parse(fault.program), fault.name) == before != after
-    assert execute(parse(fault.subject("iree-opt").output(fault.program)), fault.name) == after
+    program = fault.program + DRIVERS.partition(f"// {fault.name}\n")[2].partition("\n\n")[0]
+    assert execute(program) == before != after
+    # irkit reads main's spelling of an op, and writes that of MLIR 22.
+    assert execute(print_ir(parse(fault.subject("iree-opt").output(program)))) == after

@@ -89,8 +89,9 @@ def test_a_pass_without_patterns_is_blamed_whole(run):
         ("\ufeff" + SLICE.replace("\n", "\r\n"), 0, "No law is broken"),
         (VECTOR + SLICE, 3, "Undecided"),
         (SLICE.replace("%part, %part", "%part, %lost"), 2, "input.mlir:5:28: error:"),
+        ("", 2, "input.mlir is empty"),
     ],
-    ids=["right", "windows", "unknown", "invalid"],
+    ids=["right", "windows", "unknown", "invalid", "empty"],
 )
 def test_the_other_answers(run, compiler, program, status, words):
     answer, said = run(program, compiler, "--canonicalize")

@@ -5,10 +5,10 @@ from real_cases import CONVERTING, SLICE, STRIDED_PAD, among_others, each_compil
 
 from irkit.bugs import BUGS
 from irkit.cli.main import main
-from irkit.ir import parse
+from irkit.ir import parse, print_ir
 from irkit.judge.compare import check_pair
 from irkit.judge.generator import generate
-from irkit.real import shrink
+from irkit.real import editing, shrink
 from irkit.real.blame import blame
 from irkit.real.shrink import Shrinker, count_ops, removable
 
@@ -60,6 +60,35 @@ def test_a_wrong_result_stays_defined_and_keeps_its_culprit(run, compiler):
     module = parse(result)
     assert status == 0 and count_ops(module) == 3 and check_pair(module, module).passed and "Law 3" in said
     assert "FoldInsertPadIntoFill" in blame(result, "--canonicalize", compiler).culprit.rule
+
+
+@needs("mlir-opt-22")
+def test_a_crash_is_reduced_and_blamed(run):
+    crash = """func.func @c(%m: memref<?xi32>, %n: index) -> memref<2x?x?xi32> {
+      %one = arith.constant 1 : index
+      %r = memref.expand_shape %m [[0, 1, 2]] output_shape [2, %n, %one] : memref<?xi32> into memref<2x?x?xi32>
+      return %r : memref<2x?x?xi32>
+    }"""
+    status, result, said = run(among_others(crash, 2), "mlir-opt-22", flags=["--expand-strided-metadata"])
+    assert status == 0 and "crashed" in said and "memref.expand_shape" in result and count_ops(parse(result)) <= 2
+    culprit = blame(result, "--expand-strided-metadata", "mlir-opt-22").culprit
+    assert culprit.kind == "pattern" and "ReshapeFolder" in culprit.rule
+
+
+def test_a_while_loop_loses_what_it_does_not_need():
+    text = """func.func @f(%c: i1, %a: f32, %b: i8) -> f32 {
+      %r:2 = scf.while (%x = %a, %y = %b) : (f32, i8) -> (i8, f32) {
+        scf.condition(%c) %y, %x : i8, f32
+      } do {
+      ^bb0(%p: i8, %q: f32):
+        scf.yield %q, %b : f32, i8
+      }
+      return %r#1 : f32
+    }"""
+    (loop,) = removable(module := parse(text))
+    editing.drop_while_result(loop, 0)
+    editing.drop_while_operand(loop, 1)
+    assert "(f32) -> f32" in print_ir(parse(print_ir(module)))
 
 
 @pytest.mark.parametrize("name", ["transpose-cast", "unranked-source", "encoding-loop", "call-drops-offset"])

@@ -62,10 +62,10 @@ def test_ops_keep_their_ids_names_and_lines(compiler):
 @each_compiler
 def test_a_fold_that_follows_a_pattern_is_a_step_of_its_own(compiler):
     trace = RealTrace(FOLD_AFTER_PATTERN, "--canonicalize", compiler)
-    pattern, fold = trace
+    _, pattern, fold = trace
     assert (pattern.attempt.kind, fold.attempt.kind, fold.attempt.rule) == ("pattern", "fold", "")
     assert "rows" in by_name(pattern.after) and "rows" not in by_name(fold.after)
-    assert first_broken(trace) == 1
+    assert first_broken(trace) == 2
 
 
 @each_compiler

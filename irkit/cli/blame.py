@@ -4,6 +4,7 @@ import argparse
 
 from irkit.cli.compiler_options import add_compiler_options, choose_subject, show_progress, stoppable
 from irkit.cli.files import read_source, write_text
+from irkit.ir import Diagnostic
 from irkit.real.compilers import TIMEOUT_S
 
 NO_CULPRIT, CULPRIT, BAD_INPUT, UNDECIDED = range(4)
@@ -19,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with stoppable():
         source = read_source(args.file)
+        if not source.text.strip():
+            raise Diagnostic(f"{source.name} is empty")
         subject = choose_subject(args.opt, args.rest, args.timeout)
         verdict = subject.blame(source, lambda done, text: show_progress(text))
     write_text("-", f"{verdict}\n")

@@ -25,6 +25,8 @@ def add_compiler_options(parser: argparse.ArgumentParser, default: str, timeout:
 
 def choose_subject(command: str | None, flags: Sequence[str], timeout: float) -> Subject:
     """`irkit-opt` runs in this process. Only it has `--bug`, so that flag alone chooses it."""
+    if not flags:
+        raise Diagnostic("name the passes after --, as in `-- --canonicalize`")
     if not timeout > 0:
         raise Diagnostic("--timeout must be more than 0")
     if command is None and any(flag.lstrip("-").partition("=")[0] == "bug" for flag in flags):

@@ -78,8 +78,6 @@ def summary(hunt: Hunt) -> str:
 
 def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunt:
     subject = choose_subject(args.opt or "irkit-opt", args.rest, args.timeout)
-    if not subject.flags:
-        raise Diagnostic("name the passes to hunt in, as in `irkit hunt -- --canonicalize`")
     if args.recheck:
         choose_subject(args.recheck, subject.flags, args.timeout)  # Better to be refused now than in the morning.
     corpus = read_corpus(args.mutate, subject) if args.mutate else []
@@ -129,7 +127,7 @@ def run(args: argparse.Namespace) -> int:
         if args.recheck and args.out and not args.rest:
             if not saved:
                 raise Diagnostic(f"{args.out} has no finds to check again")
-            choose_subject(args.recheck, [], args.timeout)
+            choose_subject(args.recheck, ["--canonicalize"], args.timeout)  # Is there such a compiler at all?
             return FOUND if recheck(saved, args.recheck, args.timeout) else NOTHING_FOUND
         hunt = go_hunting(args, saved)
         if args.recheck:

@@ -3,16 +3,16 @@
 import argparse
 import os
 import sys
-from contextlib import suppress
+from dataclasses import replace
 
 from irkit.cli.compiler_options import add_compiler_options, choose_subject, show_progress, stoppable
 from irkit.cli.files import read_source, write_text
 from irkit.ir import Diagnostic, Source
 from irkit.judge.laws import Law
-from irkit.real.compilers import TIMEOUT_S, CompilerError
+from irkit.real.compilers import TIMEOUT_S
 from irkit.real.culprits import INPUTS
 from irkit.real.shrink import Shrinker, count_ops
-from irkit.real.subjects import Program, Subject
+from irkit.real.subjects import Command, Program, Subject
 
 INTERRUPTED = 130
 
@@ -33,14 +33,10 @@ def prepare(subject: Subject, source: Source) -> Shrinker:
     if not report or not report.failure:
         why = f" It is undecided: {report.undecided}" if report and report.undecided else ""
         raise Diagnostic(f"{source.name} does not fail, so there is nothing to keep.{why}")
-    shrinker = Shrinker(subject, program, report.failure)
-    if report.failure.law is not Law.VERIFIES:  # The verifier's words tell one fault from another. A result does not.
-        with suppress(CompilerError):
-            culprit = subject.blame(Source(program.text)).culprit
-            cured = culprit and subject.without(culprit)
-            if cured and (report := next(cured.check([program], INPUTS))) and not report.failure:
-                shrinker.cured = cured
-    return shrinker
+    if isinstance(subject, Command) and report.failure.law is Law.FINISHES:
+        # Each smaller program that still hangs costs the whole time limit.
+        subject = replace(subject, compiler=replace(subject.compiler, timeout=subject.compiler.timeout / 2))
+    return Shrinker(subject, program, report.failure)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -52,6 +48,7 @@ def run(args: argparse.Namespace) -> int:
         start, status = count_ops(shrinker.best.module), 0
         try:
             print(f"Reducing {start} ops. Ctrl-C gives the best so far.", file=sys.stderr, flush=True)
+            shrinker.hold_to_its_culprit()
             for _ in shrinker.steps():
                 show_progress(f"{count_ops(shrinker.best.module)} of {start} ops are left")
         except KeyboardInterrupt:

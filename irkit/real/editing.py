@@ -131,13 +131,40 @@ def drop_result(op: Operation, number: int) -> None:
     for block in (block for region in op.regions for block in region.blocks):
         if not block.last or len(block.last.operands) != len(op.results):
             raise DoesNotApply
-        swap(block.last, block.last.with_operands(_without(block.last.operands, number)), [])
+        _drop_yielded(block, number)
         if len(block.arguments) >= distance <= len(op.operands):  # It is carried from one trip to the next.
             block.arguments.pop(-distance).replace_all_uses_with(op.operands[-distance])
             operands = _without(op.operands, len(op.operands) - distance)
+    _refit(op, operands, _without(op.results, number))
+
+
+def drop_while_operand(op: Operation, number: int) -> None:
+    """The first region sees the starting value on every trip."""
+    before, after = (region.blocks[0] for region in op.regions)
+    before.arguments.pop(number).replace_all_uses_with(op.operands[number])
+    _drop_yielded(after, number)
+    _refit(op, _without(op.operands, number), op.results)
+
+
+def drop_while_result(op: Operation, number: int) -> None:
+    before, after = (region.blocks[0] for region in op.regions)
+    if op.results[number].uses or after.arguments.pop(number).uses:
+        raise DoesNotApply
+    _drop_yielded(before, 1 + number)  # The condition comes first.
+    _refit(op, op.operands, _without(op.results, number))
+
+
+def _drop_yielded(block: Block, number: int) -> None:
+    if not block.last:
+        raise DoesNotApply
+    _refit(block.last, _without(block.last.operands, number), [])
+
+
+def _refit(op: Operation, operands: list[Value], results: list[Value]) -> None:
+    """An op's uses are registered while it is in a block, so it steps out for the change."""
     block, following = block_of(op), op.next
     block.remove(op)
-    op.operands, op.results = operands, _without(op.results, number)
+    op.operands, op.results = operands, results
     block.insert(op, before=following)
 
 

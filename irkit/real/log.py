@@ -6,6 +6,7 @@
 """
 
 import re
+from collections import deque
 from typing import NamedTuple
 
 LINE = re.compile(r"^\[thread [^\]\n]{0,80}\] (?:completed `|begins \([^)\n]{0,80}\) Action (.*))", re.MULTILINE)
@@ -58,6 +59,12 @@ def read_log(text: str) -> list[Stop]:
             tries += 1
         under_way.append((pass_name, action.lstrip("`").startswith(STOPPABLE)))
     return [*stops, Stop(passes, tries, NOT_LOGGED)]
+
+
+def ends_in_a_pattern(text: str) -> bool:
+    """Did the last try never come to its end? Then no fold has followed it."""
+    last = deque(LINE.finditer(text), maxlen=1)
+    return bool(last) and (last[0][1] or "").startswith(PATTERN)
 
 
 def _pattern_and_op(text: str) -> tuple[str, str]:

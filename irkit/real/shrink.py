@@ -8,11 +8,13 @@ from functools import partial
 from itertools import islice
 
 from irkit.dialects.func import FuncOp, ReturnOp
+from irkit.dialects.scf import WhileOp
 from irkit.dialects.slices import SliceOp
-from irkit.ir import Diagnostic, ModuleOp, Operation, UnregisteredOp, parse_unverified, print_ir, verifies
+from irkit.ir import Diagnostic, ModuleOp, Operation, Source, UnregisteredOp, parse_unverified, print_ir, verifies
 from irkit.judge.compare import check_pair
 from irkit.judge.laws import Failure, Law
 from irkit.real import editing
+from irkit.real.compilers import CompilerError
 from irkit.real.editing import DoesNotApply
 from irkit.real.subjects import Program, Subject
 
@@ -98,7 +100,10 @@ def small_edits(op: Operation) -> Iterator[Edit]:
     yield from (on_op(op, editing.bypass, number) for number in reversed(range(len(op.operands))))
     if op.regions and _shows_its_regions(op):
         yield from (on_op(op, editing.unwrap, number) for number in range(len(op.regions)))
-        yield from (on_op(op, editing.drop_result, number) for number in reversed(range(len(op.results))))
+        drop_result = editing.drop_while_result if isinstance(op, WhileOp) else editing.drop_result
+        yield from (on_op(op, drop_result, number) for number in reversed(range(len(op.results))))
+    if isinstance(op, WhileOp):
+        yield from (on_op(op, editing.drop_while_operand, number) for number in reversed(range(len(op.operands))))
     for dim in range(op.whole_type.rank if isinstance(op, SliceOp) else 0):
         yield from (on_op(op, editing.plain_slice, field, dim) for field in ("offsets", "strides"))
     yield from (on_op(op, editing.drop_attribute, name) for name in op.attributes if name not in op.inherent)
@@ -111,13 +116,11 @@ def _apply(edit: Edit, program: Program) -> ModuleOp | None:
 
 
 class Shrinker:
-    """`best` and `failure` are always in step, so a search can be stopped at any time.
+    """`best` and `failure` are always in step, so a search can be stopped at any time."""
 
-    If `cured` is given, a variant must pass there: that holds it to one cause.
-    """
-
-    def __init__(self, subject: Subject, program: Program, failure: Failure, cured: Subject | None = None) -> None:
-        self.subject, self.cured = subject, cured
+    def __init__(self, subject: Subject, program: Program, failure: Failure) -> None:
+        self.subject = subject
+        self.cured: Subject | None = None  # If there is one, a variant must pass there.
         self.found = program, failure
         self._meaning, self._is_readable = meaning(program.module), verifies(program.module)
         self._tried = {program.text}
@@ -129,6 +132,15 @@ class Shrinker:
     @property
     def failure(self) -> Failure:
         return self.found[1]
+
+    def hold_to_its_culprit(self) -> None:
+        """The verifier's words tell one fault from another. A wrong result or a crash may slip to another cause."""
+        if self.failure.law is not Law.VERIFIES:
+            with suppress(CompilerError):
+                culprit = self.subject.blame(Source(self.best.text)).culprit
+                cured = self.subject.without(culprit) if culprit else None
+                if cured and (report := next(cured.check([self.best], INPUTS))) and not report.failure:
+                    self.cured = cured
 
     def steps(self) -> Iterator[None]:
         """Yields after each run of the compiler, and ends when no edit helps."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from irkit.ir import Source
 from irkit.real.compilers import GENERIC, HOW_TO_GET_ONE, LOG, WITH_LOCATIONS, Compiler, CompilerError, reading_flags
 from irkit.real.identity import essence
-from irkit.real.log import Stop, as_option, read_log
+from irkit.real.log import Stop, as_option, ends_in_a_pattern, read_log
 from irkit.real.processes import MAX_OUTPUT_BYTES
 from irkit.real.states import State, Trouble
 
@@ -59,7 +59,12 @@ class Timeline:
         self.end = self.compile(self.text, flags)
         if self.hangs:  # Logging is slow, so each moment that gets logged in this time can be reached in it.
             self.compiler = replace(compiler, timeout=compiler.timeout / 4)
-        *self.stops, rest = self._read_log()
+        log = self._log()
+        *self.stops, rest = read_log(log)
+        if not self.stops and not alike(self.start, self.end):
+            said = f" {self.end.said}" if self.end.said else ""
+            raise CompilerError(f"{compiler.name} logs no pass, so it cannot be stepped.{said} {HOW_TO_GET_ONE}")
+        self._ends_in_a_pattern = self.end.is_unfinished and ends_in_a_pattern(log)
         if self.end.is_unfinished:
             self.stops.append(rest)
         elif self.end.trouble is Trouble.INVALID:  # With the verifier off, later passes have run too.
@@ -75,17 +80,13 @@ class Timeline:
         """The moment of the end. If that never comes, it lies beyond the log."""
         return len(self.stops)
 
-    def _read_log(self) -> list[Stop]:
+    def _log(self) -> str:
         self.runs += 1
         flags, limit = [*self.flags, *STEPPING, GENERIC, LOG], ENDLESS_LOG_BYTES if self.hangs else MAX_OUTPUT_BYTES
         run = self.compiler.run(self.text, flags, limit, unbuffered=self.end.is_unfinished)
         if (run.flooded or run.timed_out) and not self.hangs:
             raise CompilerError("this run tries too many patterns to be logged; `irkit reduce` can shrink the program")
-        stops = read_log(run.stdout)
-        if len(stops) == 1 and not alike(self.start, self.end):
-            said = f" {self.end.said}" if self.end.said else ""
-            raise CompilerError(f"{self.compiler.name} logs no pass, so it cannot be stepped.{said} {HOW_TO_GET_ONE}")
-        return stops
+        return run.stdout
 
     def compile(self, text: str, flags: Sequence[str]) -> State:
         self.runs += 1
@@ -133,6 +134,8 @@ class Timeline:
         if alike(before, after) and before.trouble is after.trouble:
             return []
         change = Change(Kind.PATTERN_AND_FOLDS, stop.pass_name, stop.pattern, stop.op_name, after)
+        if after.is_unfinished and self._ends_in_a_pattern and moment == self.last - 1:
+            return [change._replace(kind=Kind.PATTERN)]
         self._report(moment, "telling the pattern from the folds after it")
         if not stop.is_canonicalizer or before.trouble or not (between := self._replay(before, stop.pattern, after)):
             return [change]

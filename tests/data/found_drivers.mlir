@@ -55,3 +55,15 @@ func.func @main() -> i32 {
   %x = tensor.extract %r[%zero, %zero] : tensor<1x1xi32>
   return %x : i32
 }
+
+// overwritten
+func.func @main() -> i32 {
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
+  %nine = arith.constant 9 : i32
+  %yes = arith.constant true
+  %first = tensor.from_elements %one : tensor<1xi32>
+  %kept = tensor.from_elements %two : tensor<1xi32>
+  %x = call @f(%first, %kept, %nine, %yes) : (tensor<1xi32>, tensor<1xi32>, i32, i1) -> i32
+  return %x : i32
+}
