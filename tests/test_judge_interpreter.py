@@ -307,3 +307,8 @@ def test_example_inputs_are_large_enough_for_a_loop():
     load = "%y = memref.load %a[%i] : memref<?xf32>"
     program = counted_loop(300, "memref<?xf32>", load, "memref.store %y, %a[%c0] : memref<?xf32>")
     assert len(example_inputs(program)[0]) == 300
+
+
+def test_example_inputs_are_large_enough_for_an_unrolled_loop():
+    loads = [f"%i{n} = arith.constant {n} : index %x{n} = memref.load %m[%i{n}] : memref<?xf32>" for n in range(2000)]
+    assert 2000 <= len(example_inputs(function("%m: memref<?xf32>", "", *loads, "return"))[0]) <= 4000

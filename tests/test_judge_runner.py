@@ -14,7 +14,7 @@ from irkit.dialects.linalg.bodies import ARITHMETIC
 from irkit.dialects.linalg.named import maps_of
 from irkit.dialects.scalar import ScalarOp
 from irkit.ir import commas, parse, parse_type, print_ir
-from irkit.ir.core import OPS
+from irkit.ir.core import DIALECTS, OPS, find_op
 from irkit.judge.elements import FloatFormat, format_of, same_bits
 from irkit.judge.generator import generate
 from irkit.judge.inputs.arguments import import_arguments
@@ -28,6 +28,8 @@ from irkit.judge.walk import Program, entry_point
 
 pytestmark = pytest.mark.skipif(not (RUNNER and OPT), reason="needs Debian's mlir-22-tools")
 PROGRAMS = (Path(__file__).parent / "data" / "running.mlir").read_text().split("// -----")
+for dialect in DIALECTS:
+    find_op(f"{dialect}.")  # Which loads all the ops of that dialect.
 SCALAR_OPS = {name: kind for name, kind in OPS.items() if issubclass(kind, ScalarOp)}
 TABLE_OPS = {
     name: kind
@@ -204,7 +206,9 @@ def test_each_other_op_gives_the_same_bits():
 
 def test_no_op_is_left_out():
     written = {op.name for text in PROGRAMS for op in parse(text).walk()}
-    assert set(OPS) - written - set(SCALAR_OPS) - set(TABLE_OPS) == {"tensor.cast"}  # Each caller has those.
+    assert {name for name in OPS if name.partition(".")[0] in DIALECTS} - written - set(SCALAR_OPS) - set(
+        TABLE_OPS
+    ) == {"tensor.cast"}  # Each caller has those.
     assert set(ROWS) == set(SCALAR_OPS)
 
 

@@ -18,7 +18,7 @@ MAX_DEPTH = 100  # Calls and regions, inside one another.
 class Limits(NamedTuple):
     """What one run may use."""
 
-    steps: int = 500_000  # Ops. One that runs on whole arrays counts once.
+    steps: int = 500_000  # Ops. One on whole arrays counts as a few, however large they are.
     work: int = 1 << 30  # Elements read, computed or written.
     memory: int = 1 << 26  # Elements allocated.
 

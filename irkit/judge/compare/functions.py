@@ -94,12 +94,11 @@ class _Pair:
         try:
             after = self._run(trial, self.new, self.comparison.after)
         except UndefinedBehaviour as error:
-            self.report.undefined = error
             op = next((op for op in self.comparison.after.module.walk() if op.id == error.op_id), self.new)
             culprit = "passing it is" if op is self.new else f"its {op.name} has"
             message = f"{name} was defined on this input, but now {culprit} {error.message}."
             results = "\n".join(show(contents_of(result).export()) for result in before.results) or "(no results)"
-            return self._failure(trial, message, results, "undefined behaviour")
+            return self._failure(trial, message, results, "undefined behaviour", undefined=error)
         self.search.hold_to(before, after)
         if not make_same_calls(before, after):
             return self._failure(trial, f"{name} no longer makes the same calls to functions that have no body.")
@@ -142,7 +141,10 @@ class _Pair:
             message += " That is a difference in rounding alone, but no fastmath flag or op allows it."
         return self._failure(trial, message, show(seen.before.export()), show(seen.after.export()))
 
-    def _failure(self, trial: Trial, message: str, *results: str) -> Failure:
+    def _failure(
+        self, trial: Trial, message: str, *results: str, undefined: UndefinedBehaviour | None = None
+    ) -> Failure:
+        self.report.undefined = undefined
         input = describe_input(self.new, self._arguments(trial, self.new, self.comparison.after))
         sides = zip(("The result before", "The result after"), results, strict=False)
         return Failure(Law.SAME, message, details=[("The input", input), *sides])

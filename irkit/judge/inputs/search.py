@@ -4,7 +4,8 @@ Guessing would seldom satisfy a chain of casts. So the function is run on traced
 false, the guess is repaired until it meets all the conditions seen so far, and the function is run again.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from irkit.dialects.func import FuncOp
 from irkit.ir import Diagnostic
 from irkit.judge.conditions import Clause, Unknown
 from irkit.judge.geometry import CannotRun, NoMeaning, PastLimit, UndefinedBehaviour
+from irkit.judge.inputs.guesses import Guess
 from irkit.judge.inputs.input import Input, pass_as
 from irkit.judge.inputs.landmarks import Landmarks
 from irkit.judge.inputs.repair import is_met, solve
@@ -21,7 +23,8 @@ from irkit.judge.memory import Datum, copies
 from irkit.judge.walk import LIMITS, Limits, Program, blaming
 
 MAX_EFFORT = 4_000_000  # For one module. The unit is about a microsecond, but counted, so every machine agrees.
-FEWEST = 3  # Inputs, whatever the effort.
+FEWEST = 3  # Inputs that are worth twice the effort.
+CAREFUL_REPAIRS = 8
 HOPELESS = 100  # Attempts without a success.
 EFFORT_OF_A_RUN, EFFORT_OF_A_STEP, ELEMENTS_PER_EFFORT = 100, 10, 200
 
@@ -38,6 +41,10 @@ class Trial(NamedTuple):
     input: Input
     arguments: Sequence[Datum]  # Which no run touches.
     run: Run
+
+
+def _uses_a_variable(trial: Trial) -> bool:
+    return any(not view.buffer.is_constant for view in trial.run.machine.globals.values())
 
 
 class Search:
@@ -57,7 +64,7 @@ class Search:
         """The attempts that succeed. If none does, it raises the reason."""
         found = 0
         while self.schedule.attempts < (attempts if found else min(attempts, HOPELESS)):
-            if self.effort > self.allowance and not 0 < found < FEWEST:
+            if self.effort > self.allowance * (2 if 0 < found < FEWEST else 1):
                 break
             input, edge = self.schedule.next()
             trial = self._repair_and_run(input, edge)
@@ -65,49 +72,56 @@ class Search:
             if trial:
                 found += 1
                 yield trial
-            if not self.function.type.inputs and not input.supplied and not self._may_read_globals(trial):
-                break
+            if not (self.function.type.inputs or input.supplied or (trial and _uses_a_variable(trial))):
+                break  # Every run would be the same.
         if not found:
             assert self.obstacle
             kind = CannotRun if isinstance(self.obstacle, CannotRun) else NoMeaning
             cause = self.obstacle.message.removeprefix("undefined behaviour: ")
             raise kind(cause, self.obstacle.location or self.function.location, self.obstacle.op_id)
 
-    def _may_read_globals(self, trial: Trial | None) -> bool:
-        return trial is not None and any(not view.buffer.is_constant for view in trial.run.machine.globals.values())
-
     def _repair_and_run(self, input: Input, edge: Unknown | None) -> Trial | None:
         clauses, end = dict(self.always_required), self.effort + self.allowance
-        is_tracing = self.schedule.attempts == 1  # It is slow, and later guesses mostly need no more than is known.
-        while self.effort < end:
-            self.effort += EFFORT_OF_A_STEP * len(clauses)
-            if not solve(clauses, input.guess, self.rng, keep=edge):
-                return None
-            input.supplied.clear()
+        is_traced = self.schedule.attempts == 1  # That is slow, and a later guess mostly needs no more than is known.
+        for repairs in count():
+            if not self._repair(input.guess, clauses, edge, boldly=repairs > CAREFUL_REPAIRS):
+                break
             machine = Machine(self.program, input, self.limits)
             try:
-                return self.run(machine, input, traced=is_tracing)
+                if self.effort > end:
+                    raise PastLimit("irkit gave up looking for an input that meets all of this function's conditions")
+                return self.run(machine, input, traced=is_traced)
             except PastLimit as error:
-                self.obstacle, self.too_large = self.obstacle or error, self.too_large + 1
-                return None
+                self._note(error)
+                self.too_large += 1
+                break
             except UndefinedBehaviour as error:
                 self._note(error)
-                if not input.guess or (is_tracing and all(is_met(clause, input.guess) for clause in machine.clauses)):
-                    return None  # No size or index is to blame.
-                clauses |= dict.fromkeys(machine.clauses if is_tracing else ())
-                is_tracing = True
             finally:
-                self.always_required |= {
-                    clause: None for clause, always in machine.clauses.items() if always and machine.is_tracing
-                }
+                if is_traced:
+                    clauses |= dict.fromkeys(machine.clauses)
+                    self.always_required |= {clause: None for clause, always in machine.clauses.items() if always}
+            if not input.guess or (is_traced and all(is_met(clause, input.guess) for clause in machine.clauses)):
+                break  # No size or index is to blame.
+            is_traced = True
         return None
 
-    def _note(self, error: UndefinedBehaviour) -> None:
+    def _repair(self, guess: Guess, clauses: Collection[Clause], edge: Unknown | None, *, boldly: bool) -> bool:
+        """A bold repair doubles each size that it raises. Reading a thousand elements would else take as many runs."""
+        self.effort += EFFORT_OF_A_STEP * len(clauses)
+        old = dict(guess)
+        if boldly and solve(clauses, guess, self.rng, keep=edge):
+            raised = [unknown for unknown in old if unknown.kind == "size" and guess[unknown] > old[unknown]]
+            guess.update({unknown: 2 * guess[unknown] for unknown in raised})
+        return solve(clauses, guess, self.rng, keep=edge)
+
+    def _note(self, error: Diagnostic) -> None:
         """Keep the last complaint about the plain input: the earlier ones were repaired."""
         if self.schedule.attempts == 1 or self.obstacle is None:
             self.obstacle = error
 
     def run(self, machine: Machine, input: Input, *, traced: bool = False) -> Trial:
+        input.supplied.clear()
         with blaming(self.function):
             arguments, types = input.arguments(self.function), self.function.type.inputs
         machine.is_tracing = traced and bool(input.guess)

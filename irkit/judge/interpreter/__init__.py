@@ -11,7 +11,7 @@ from irkit.judge.inputs import search
 from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.inputs.input import pass_as
 from irkit.judge.inputs.landmarks import find_landmarks
-from irkit.judge.interpreter import affine, arith, bufferization, func, linalg, math, memref, scf, tensor
+from irkit.judge.interpreter import affine, arith, bufferization, constants, func, linalg, math, memref, scf, tensor
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Datum, View, contents_of
 from irkit.judge.walk import Program, entry_point

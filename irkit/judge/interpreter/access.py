@@ -19,6 +19,7 @@ from irkit.judge.walk import Program
 
 # A slice that is empty or has size 1 could take any offset or step, but the compiled address would then overflow.
 MAX_JUMP = 2**40
+STEPS_TO_SLICE = 2  # It takes about as long as this many more scalar ops.
 
 
 @runs(CastLikeOp)
@@ -94,6 +95,7 @@ def _read_slice(program: Program, op: tensor.TensorSliceOp | memref.SubViewOp) -
 def slice_of(machine: Machine, whole: Geometry, op: tensor.TensorSliceOp | memref.SubViewOp) -> Geometry:
     """The part of the whole that a slice op reads or writes."""
     slice, kept_dims = machine.program.once(_read_slice, op)
+    machine.count_steps(STEPS_TO_SLICE)
     is_of_tensor = isinstance(op, tensor.TensorSliceOp)
     starts, sizes, steps = map(machine.numbers, slice)
     for dim, (extent, start, size, step) in enumerate(zip(whole.sizes, starts, sizes, steps, strict=True)):

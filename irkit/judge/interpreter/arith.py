@@ -6,46 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from irkit.dialects.arith import ConstantOp, SelectOp
-from irkit.ir import ElementsAttr, FloatAttr, IntegerAttr, RankedType, ShapedType, SparseElementsAttr, Type, index
-from irkit.judge.elements import Array, format_of
-from irkit.judge.geometry import CannotRun, Geometry, static_sizes
+from irkit.dialects.arith import SelectOp
+from irkit.ir import ShapedType
+from irkit.judge.elements import Array
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.interpreter.scalars import ROWS, Row, Scalar, scalar
-from irkit.judge.memory import ALL, Contents, Datum, View
-from irkit.judge.walk import Program
+from irkit.judge.memory import ALL, Contents, Datum
 
 Binary = Callable[[Any, Any], Any]
-
-
-def elements_of(attribute: object, type: Type) -> Array:
-    """The values of a constant of that type. A splat gives one for all."""
-    format = format_of(type)
-    match attribute:
-        case ElementsAttr(bits=bits):
-            return format.from_bits(np.array(bits, np.uint64).reshape(() if len(bits) == 1 else attribute.shape))
-        case SparseElementsAttr() if isinstance(type, RankedType):
-            values = View.allocate(Geometry.dense(static_sizes(type)), format.dtype).read().values
-            listed = np.broadcast_to(elements_of(attribute.values, type), len(attribute.indices))
-            for at, value in reversed(list(zip(attribute.indices, listed, strict=True))):  # The first mention counts.
-                values[at] = value
-            return values
-        case FloatAttr(bits=bits) | IntegerAttr(value=bits) | int(bits):
-            return format.from_bits(np.array(bits % 2**64, np.uint64))
-    raise CannotRun("irkit cannot read the elements of this constant")
-
-
-def _constant_value(program: Program, op: ConstantOp) -> Contents | int:
-    values = elements_of(op.attributes["value"], op.result.type).astype(program.format_of(op.result.type).dtype)
-    return int(values) if op.result.type == index else Contents(values[()])
-
-
-@runs(ConstantOp)
-def constant(machine: Machine, op: ConstantOp) -> Datum:
-    value = machine.program.once(_constant_value, op)
-    if isinstance(op.result.type, RankedType) and isinstance(value, Contents):
-        return machine.new_tensor(static_sizes(op.result.type), op.result.type, value)
-    return value
 
 
 # Integers.
@@ -166,13 +134,13 @@ ORDERS: dict[str, Binary] = {name: getattr(operator, name) for name in ("eq", "n
 
 
 def cmpi(op: Scalar, a: Array, b: Array) -> Any:
-    read = op.source.unsigned if op.op.predicate.startswith("u") else op.source.signed
-    return ORDERS[op.op.predicate[-2:]](read(a), read(b))
+    read = op.source.unsigned if op.predicate.startswith("u") else op.source.signed
+    return ORDERS[op.predicate[-2:]](read(a), read(b))
 
 
 def cmpf(op: Scalar, a: Array, b: Array) -> Any:
     """Two floats are unordered if either is NaN. A predicate with `u` is then true, and one with `o` false."""
-    predicate, unordered = op.op.predicate, np.isnan(a) | np.isnan(b)
+    predicate, unordered = op.predicate, np.isnan(a) | np.isnan(b)
     if predicate in ("false", "true"):
         return np.full(unordered.shape, predicate == "true")
     if predicate in ("ord", "uno"):
@@ -223,7 +191,8 @@ def to_integer(*, is_signed: bool) -> Row:
 
 
 def bitcast(op: Scalar, a: Array) -> Array:
-    return format_of(op.op.result.type).from_bits(format_of(op.op.operands[0].type).to_bits(a))
+    source, target = op.declared
+    return target.from_bits(source.to_bits(a))
 
 
 ROWS |= {

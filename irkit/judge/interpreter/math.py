@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from irkit.judge.elements import Array, format_of
+from irkit.judge.elements import Array
 from irkit.judge.interpreter.arith import floating
 from irkit.judge.interpreter.machine import undefined
 from irkit.judge.interpreter.scalars import ROWS, Row, Scalar
@@ -42,7 +42,8 @@ def _fma_exactly(a: float, b: float, c: float) -> float:
 
 def fma(op: Scalar, a: Array, b: Array, c: Array) -> Array:
     """`a * b + c`, rounded once."""
-    if format_of(op.op.result.type).width == 64:
+    _, target = op.declared
+    if target.width == 64:
         return _each(_fma_exactly, np.float64)(a, b, c)
     # The product is exact in 64 bits. An inexact sum takes its odd neighbour, which cannot then be taken for a tie.
     product, c = a.astype(np.float64) * b, c.astype(np.float64)
@@ -53,7 +54,8 @@ def fma(op: Scalar, a: Array, b: Array, c: Array) -> Array:
 
 
 def isnormal(op: Scalar, a: Array) -> Any:
-    return np.isfinite(a) & (abs(a) >= np.finfo(format_of(op.op.operands[0].type).dtype).smallest_normal)
+    source, _ = op.declared
+    return np.isfinite(a) & (abs(a) >= np.finfo(source.dtype).smallest_normal)
 
 
 def _integer_power(base: int, exponent: int) -> int:

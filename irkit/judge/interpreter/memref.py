@@ -18,7 +18,7 @@ from irkit.judge.interpreter.access import (
     slice_of,
     slot_of,
 )
-from irkit.judge.interpreter.arith import elements_of
+from irkit.judge.interpreter.constants import elements_of
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import ALL, Contents, Datum, View, contents_of
 from irkit.judge.walk import Program, is_public

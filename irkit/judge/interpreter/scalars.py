@@ -9,7 +9,7 @@ import numpy as np
 from irkit.dialects.scalar import ScalarOp
 from irkit.ir import ShapedType, index
 from irkit.judge.conditions import Arithmetic, combine
-from irkit.judge.elements import Array, FloatFormat
+from irkit.judge.elements import Array, FloatFormat, format_of
 from irkit.judge.geometry import CannotRun
 from irkit.judge.interpreter.access import require_same_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
@@ -20,10 +20,11 @@ from irkit.judge.walk import Program
 class Scalar(NamedTuple):
     """What a row may want to know about its op."""
 
-    op: ScalarOp
     source: Any  # The `Format` of the first operand.
     target: Any  # And that of the first result.
+    declared: tuple[Any, Any]  # The same two as their types have them, even in a run that widens every float.
     flags: frozenset[str]
+    predicate: str
 
 
 class Row(NamedTuple):
@@ -59,8 +60,9 @@ def _look_up(program: Program, op: ScalarOp) -> tuple[Row, Scalar]:
         raise CannotRun(f"irkit cannot run '{op.name}'")
     if op.rounding_mode not in (None, "to_nearest_even"):
         raise CannotRun("irkit rounds only to the nearest float")
-    source, target = program.format_of(op.operands[0].type), program.format_of(op.result.type)
-    return ROWS[op.name], Scalar(op, source, target, op.flags)
+    source, target = op.operands[0].type, op.result.type
+    declared, predicate = (format_of(source), format_of(target)), op.predicate if op.predicates else ""
+    return ROWS[op.name], Scalar(program.format_of(source), program.format_of(target), declared, op.flags, predicate)
 
 
 @runs(ScalarOp, lanewise=True)
