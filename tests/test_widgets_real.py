@@ -88,7 +88,7 @@ def test_the_playground_finds_the_step_at_which_a_real_compiler_breaks():
     assert "breaks law 4" in repr(playground) and playground.command.startswith(COMPILER)
     assert not any(box in controls(playground) for box in playground.bugs.values())
     press(playground, "First step that breaks")
-    assert playground.steps.step is not None and "one-shot-bufferize" in repr(playground)
+    assert playground.steps.step is not None and "first step that breaks. Law 4" in repr(playground)
     playground.compiler.value = ""
     press(playground, "Whole run")
     assert "All is well" in repr(playground)

@@ -14,7 +14,7 @@ from irkit.ir import Diagnostic, ShapedType, VerificationError, verifies
 from irkit.judge.exercise import Finding
 from irkit.judge.exercise.guard import AnswerError
 from irkit.judge.laws import Failure, Law
-from irkit.passes import PassError, RewriteLoop, Trace
+from irkit.passes import PassError, RewriteLoop, Step, Trace
 
 if TYPE_CHECKING:
     from irkit.judge.compare import Report
@@ -89,6 +89,17 @@ def show_details(failure: Failure) -> Rich:
 
 def breaks(law: Law) -> str:
     return f'This breaks law {law.number}, "{law.title.lower()}".'
+
+
+def show_first_break(trace: Trace | RealTrace, step: Step) -> Rich:
+    """A step that leaves a valid program has no error to show, so say what it broke."""
+    from irkit.judge.compare import check_pair
+
+    headline = "This is the first step that breaks."
+    failure = None if step.error else check_pair(trace.before, step.after, rules=trace.rules).failure
+    if failure is None or failure.law is None:
+        return banner("bad", headline)
+    return banner("bad", headline, f"{failure.law}. {failure.message}") + show_details(failure)
 
 
 def show_verdict(trace: Trace | RealTrace, name_the_law: bool = True, finding: Finding | None = None) -> Rich:

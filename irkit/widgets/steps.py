@@ -12,7 +12,7 @@ from traitlets import Any
 from irkit.draw.change import show_change, whole_run
 from irkit.draw.graph import Graph, show_graph
 from irkit.draw.markup import Rich, banner, columns, copyable, folded, remark
-from irkit.draw.verdict import assess, show_verdict, stopped_at
+from irkit.draw.verdict import assess, show_first_break, show_verdict, stopped_at
 from irkit.ir import VerificationError
 from irkit.judge.exercise import Finding
 from irkit.judge.exercise.guard import AnswerError
@@ -146,7 +146,7 @@ class StepControl(w.HBox):  # type: ignore[misc]
             step = trace[self.step]
             said = explain_step(trace, self.step) + self._show_declined(step.declined, "on the way to this step")
             if is_first_break:
-                said = banner("bad", "This is the first step that breaks.") + said
+                said = show_first_break(trace, step) + said
             return source + said + show_change(step, step.error, self._in_full, self._graph_of)
         said = show_verdict(trace, name_the_law, finding) + self._show_declined(trace.declined, "at the end")
         if is_first_break:
