@@ -24,7 +24,13 @@ ENTRY = re.compile(
 LOWERING = [
     # With a copy before every write, no analysis can go wrong.
     "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops copy-before-write",
-    *("--convert-linalg-to-loops", "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf"),
+    *(
+        "--convert-linalg-to-loops",
+        "--scf-forall-to-for",
+        "--expand-strided-metadata",
+        "--lower-affine",
+        "--convert-scf-to-cf",
+    ),
     *("--convert-to-llvm", "--reconcile-unrealized-casts"),
 ]
 
@@ -36,14 +42,19 @@ class Fault(NamedTuple):
     flag: str
     cause: str
     builds: str
+    law: Law
 
     def subject(self, compiler):
         return Command(choose_compiler(compiler, 60), shlex.split(self.flag))
 
 
-SILENT, INVALID = (
-    [Fault(*entry) for entry in ENTRY.findall(part)] for part in PAGE.split("## Results that do not verify")
-)
+LAWS = {"Wrong results": Law.SAME, "A crash": Law.FINISHES, "Results that do not verify": Law.VERIFIES}
+FAULTS = [
+    Fault(*entry, LAWS[section.partition("\n")[0]])
+    for section in PAGE.split("\n## ")
+    for entry in ENTRY.findall(section)
+]
+SILENT = [fault for fault in FAULTS if fault.law is Law.SAME]
 
 
 def each(faults):
@@ -51,16 +62,16 @@ def each(faults):
 
 
 def test_the_page_counts_what_it_lists():
-    assert f"There are {len(SILENT + INVALID)} distinct causes, and {len(SILENT)} are silent" in PAGE
-    assert len(SILENT + INVALID) == PAGE.count("```mlir")
-    named = [fault.cause for fault in SILENT + INVALID if not fault.cause.startswith("the pass")]
+    assert f"There are {len(FAULTS)} distinct causes, and {len(SILENT)} are silent" in PAGE
+    assert len(FAULTS) == PAGE.count("```mlir")
+    named = [fault.cause for fault in FAULTS if not fault.cause.startswith("the pass")]
     assert len(named) == len(set(named))
 
 
 @needs("iree-opt", "mlir-opt-22")
-@each(SILENT + INVALID)
+@each(FAULTS)
 def test_the_program_is_defined_and_the_builds_break_it_as_the_page_says(fault):
-    module, law = parse(fault.program), Law.SAME if fault in SILENT else Law.VERIFIES
+    module, law = parse(fault.program), fault.law
     assert check_pair(module, module).passed
     culprit = fault.subject("iree-opt").blame(Source(fault.program)).culprit
     assert culprit.cause.startswith(fault.cause) and culprit.failure.law is law
@@ -69,10 +80,10 @@ def test_the_program_is_defined_and_the_builds_break_it_as_the_page_says(fault):
     assert (report.failure and report.failure.law) is on_22 and not report.undecided
 
 
-def execute(text):
+def execute(text, *first):
     """What its @main returns, compiled by MLIR 22."""
     lowering = LOWERING if "tensor" in text else LOWERING[1:]
-    lowered = subprocess.run(["mlir-opt-22", *lowering], input=text, capture_output=True, text=True)
+    lowered = subprocess.run(["mlir-opt-22", *first, *lowering], input=text, capture_output=True, text=True)
     assert not lowered.stderr
     library = next(Path(shutil.which("mlir-runner-22")).resolve().parents[1].glob("lib/libmlir_c_runner_utils.so*"))
     runner = [
@@ -88,6 +99,7 @@ def execute(text):
 def test_the_runner_prints_the_two_numbers(fault):
     before, after = re.search(r"(-?\d+)\sbefore,\sand\s(-?\d+)\safter", fault.story).groups()
     program = fault.program + DRIVERS.partition(f"// {fault.name}\n")[2].partition("\n\n")[0]
-    assert execute(program) == before != after
+    unrolling = ["--canonicalize"] if fault.name == "lost-swap" else []
+    assert execute(program, *unrolling) == before != after
     # irkit reads main's spelling of an op, and writes that of MLIR 22.
     assert execute(print_ir(parse(fault.subject("iree-opt").output(program)))) == after

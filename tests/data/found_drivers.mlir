@@ -67,3 +67,15 @@ func.func @main() -> i32 {
   %x = call @f(%first, %kept, %nine, %yes) : (tensor<1xi32>, tensor<1xi32>, i32, i1) -> i32
   return %x : i32
 }
+
+// lost-swap
+func.func @main() -> i32 {
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
+  %left = tensor.from_elements %one, %one : tensor<2xi32>
+  %right = tensor.from_elements %two, %two : tensor<2xi32>
+  %r = call @f(%left, %right) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+  %zero = arith.constant 0 : index
+  %x = tensor.extract %r[%zero] : tensor<2xi32>
+  return %x : i32
+}
