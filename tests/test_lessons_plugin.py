@@ -40,14 +40,11 @@ def test_the_pattern_passes_and_does_lesson_04s_job(tmp_path):
     programs = [Program(parse(case.program), case.program) for case in BUGS["transpose-cast"].stretch.cases()]
     reports = zip(programs, plugin.check(programs, 3), strict=True)
     judged = [(program, report) for program, report in reports if report]  # MLIR 22 refuses a few legal casts.
-    assert not [report for _, report in judged if report.failure or report.undecided]
-    assert not any(still_forgets(program.module, report.after) for program, report in judged if is_single(program))
-    assert sum(bool(still_forgets(program.module, program.module)) for program, _ in judged) > 50
-
-
-def is_single(program):
-    """The pass visits each op once, so it moves only the last cast of a chain."""
-    return program.text.count("memref.cast") == 1
+    assert not [report for _, report in judged if report.failure]
+    # The pass visits each op once, so of a chain of casts it would move only the last.
+    fired = [r for p, r in judged if still_forgets(p.module, p.module) and p.text.count("memref.cast") == 1]
+    assert len(fired) > 50
+    assert not [report for report in fired if report.undecided or still_forgets(report.after, report.after)]
 
 
 @can_build

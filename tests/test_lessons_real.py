@@ -141,3 +141,17 @@ def test_what_hides_the_second_fault(edits, folder):
 def test_the_pin_needs_both_sides(left_out, words):
     assert pin(fills.BUG, fills.BUG.test_solution).passed
     assert words in pin(fills.BUG, fills.BUG.test_solution.replace(left_out, "")).message
+
+
+OVER_A_FILL = """func.func @f(%a: tensor<1xi8>, %b: tensor<1xi32>, %x: i32) -> tensor<1xi32> {
+  %filled = linalg.fill ins(%x : i32) outs(%b : tensor<1xi32>) -> tensor<1xi32>
+  %copied = linalg.copy {cast = #linalg.type_fn<cast_unsigned>}
+      ins(%a : tensor<1xi8>) outs(%filled : tensor<1xi32>) -> tensor<1xi32>
+  return %copied : tensor<1xi32>
+}"""
+
+
+@each_compiler
+def test_the_patterns_second_case_drops_the_attribute(compiler):
+    after = choose_compiler(compiler).compile(OVER_A_FILL, ["--canonicalize"]).text
+    assert [run(parse(text), [[200 - 256], [0], 0])[0][0] for text in (OVER_A_FILL, after)] == [200, -56]

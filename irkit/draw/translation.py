@@ -26,7 +26,7 @@ def _statements(code: str, comment: str) -> list[str]:
 def _cell(statement: str) -> str:
     indent = len(statement) - len(statement.lstrip())
     style = f"padding-left:{indent + 4}ch !important;text-indent:-4ch"
-    return f'<td style="vertical-align:top"><pre style="{style}">{escape(statement.strip())}</pre></td>'
+    return f'<td style="vertical-align:top;text-align:left"><pre style="{style}">{escape(statement.strip())}</pre></td>'
 
 
 def line_against_line(rule: Callable[..., object], file: str) -> Rich:
@@ -36,5 +36,6 @@ def line_against_line(rule: Callable[..., object], file: str) -> Rich:
         return banner("warn", "Nothing to compare.", f"{file} has no `LogicalResult matchAndRewrite`.")
     pairs = list(zip_longest(_statements(inspect.getsource(rule), "#"), _statements(method[0], "//"), fillvalue=""))
     rows = "".join(f'<tr style="border-top:1px solid var(--line)">{_cell(a)}{_cell(b)}</tr>' for a, b in pairs)
-    head = f'<tr><th style="width:47%">Python</th><th>C++, from {escape(file)}</th></tr>'
-    return Rich(f'<table style="width:100%">{head}{rows}</table>', "\n".join(f"{a}\n  | {b}" for a, b in pairs))
+    head = "".join(f'<th style="width:50%;text-align:left">{escape(title)}</th>' for title in ("Python", file))
+    table = f'<table style="width:100%"><tr>{head}</tr>{rows}</table>'
+    return Rich(table, "\n".join(f"{a}\n  | {b}" for a, b in pairs))

@@ -34,4 +34,5 @@ class Halving(Panel):
         while self.guesses:
             count = self.guesses.pop(0)
             self.runs[count] = self.fails(count)
-        return show_search(self.tries, self.runs, self.count.value) + remark(self.source)
+        flag = f"The button runs it with `--mlir-debug-counter=apply-pattern-count={self.count.value}`."
+        return show_search(self.tries, self.runs, self.count.value) + remark(f"{flag} {self.source}")

@@ -49,6 +49,10 @@ def build() -> str | None:
 
 if __name__ == "__main__":
     trouble = build()
-    print(f"\nStopped. {trouble}" if trouble else f"\nAll is well. The output is in cpp/{AFTER}.")
+    print(
+        f"\nStopped. {trouble}"
+        if trouble
+        else f"\n{(HERE / AFTER).read_text()}All is well. That is your pass's output."
+    )
     if trouble and "IPython" not in sys.modules:  # Under %run, an exit status would show as a traceback.
         sys.exit(1)
