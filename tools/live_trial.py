@@ -5,6 +5,8 @@ python tools/live_trial.py [--site DIR] [--only TRIAL ...]
 
 import argparse
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,10 +19,12 @@ import nbformat
 from benchmarks import script
 from lab_browser import PATIENCE_S, chromium
 from live_browser import ROOM, LiveLab, export, plain_text, serve, visitor
+from nbclient import NotebookClient
 from playwright.sync_api import expect
 
 from irkit.bugs import BUGS
 from irkit.course import lessons
+from irkit.course.terminal import RECORDED_ONLY
 from irkit.widgets.source import pasteable
 
 FIRST, LESSON, BUG = "00_start_here.ipynb", "04_bug_transpose_cast.ipynb", BUGS["transpose-cast"]
@@ -48,12 +52,22 @@ for y in (np.roll(x, 301), -np.roll(x, 7), np.ones_like(x)):
 '''
 
 
-def verdicts(cells):
-    return [text for text in map(plain_text, cells) if text.startswith(("Passed.", "Not yet."))]
+def on_desktop(name):
+    """A lesson's cells after Run All in an ordinary kernel, with the recordings in place of a real compiler."""
+    with tempfile.TemporaryDirectory() as folder:
+        lessons.copy_missing(Path(folder))
+        notebook = nbformat.read(Path(folder, name), as_version=4)
+        return NotebookClient(notebook).execute(cwd=folder, env=os.environ | {RECORDED_ONLY: "1"}).cells
+
+
+def comparable(cells):
+    """The text of each output that does not depend on the machine. NumPy names a dtype unless it is its default."""
+    kept = [cell for cell in cells if cell["cell_type"] == "code" and "irkit.course import" not in cell["source"]]
+    return [re.sub(r",\s+dtype=int(32|64)", "", plain_text(cell)) for cell in kept]
 
 
 def every_lesson(context, server, site):
-    """From the first page's link, Run All in each notebook gives no error, and the verdicts of the desktop."""
+    """From the first page's link, Run All in each notebook gives no error, and the text of the desktop."""
     page = context.new_page()
     page.goto(server.url)
     page.locator("a[href^='live/']").first.click()
@@ -70,10 +84,10 @@ def every_lesson(context, server, site):
         assert not (warnings := [output for output in outputs if output.get("name") == "stderr"]), warnings
         assert "FAILED  " not in "".join(map(plain_text, lab.cells())), "the set-up check failed"
         expect(page.locator(".jp-OutputArea-output", has_text="Error displaying widget")).to_have_count(0)
-        here, on_desktop = verdicts(lab.cells()), verdicts(json.loads(path.read_bytes())["cells"])
-        assert here == on_desktop, (path.name, here, on_desktop)
+        for here, there in zip(comparable(lab.cells()), comparable(on_desktop(path.name)), strict=True):
+            assert here == there, f"{path.name} says:\n{here}\nOn the desktop it says:\n{there}"
         moved += [path.name] * lab.move_a_slider()
-        print(f"  {path.name}: {len(outputs)} outputs, {len(here)} verdicts", flush=True)
+        print(f"  {path.name}: {len(outputs)} outputs", flush=True)
     assert {FIRST, LESSON} <= set(moved), moved
 
 
