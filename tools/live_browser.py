@@ -167,10 +167,11 @@ class LiveLab(Lab):
 
     def move_a_slider(self) -> bool:
         """Whether the notebook has one. If so, an arrow key on it must change what its panel shows."""
-        panel = self.page.locator(".irkit-panel").filter(has=self.page.locator(".noUi-handle:visible")).first
+        movable = "xpath=.//*[@role='slider' and @aria-valuemin != @aria-valuemax] >> visible=true"
+        panel = self.page.locator(".irkit-panel").filter(has=self.page.locator(movable)).first
         if not panel.count():
             return False
-        screen, handle = panel.locator(".irkit").last, panel.locator(".noUi-handle:visible").first
+        screen, handle = panel.locator(".irkit").last, panel.locator(movable).first
         before = screen.text_content()
         at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
         handle.press("ArrowLeft" if at_end else "ArrowRight")
