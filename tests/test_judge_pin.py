@@ -2,7 +2,9 @@
 
 import pytest
 
+from irkit import parse_type
 from irkit.bugs import BUGS
+from irkit.bugs.element_type import copies
 from irkit.bugs.writing import filecheck_test
 from irkit.judge.pin import pin
 
@@ -91,6 +93,8 @@ def test_every_run_line_must_succeed():
         ("unranked-source", ["CHECK: linalg.matmul{{.*}}tensor<?x3xf32>"], True),
         ("element-type", ["CHECK: func"], False),
         ("element-type", ["CHECK-NOT: tensor.cast"], True),
+        ("element-type", ["CHECK: tensor.empty", "CHECK-NOT: tensor.cast", "CHECK: linalg.copy"], True),
+        ("element-type", ["CHECK: linalg.copy", "CHECK-NOT: tensor.cast"], False),
         ("ranked-return", ["CHECK: memref<2x3xf32"], False),
         ("ranked-return", ["CHECK: return{{.*}}2x3"], True),
     ],
@@ -98,6 +102,19 @@ def test_every_run_line_must_succeed():
 def test_the_checks_must_look_at_what_the_lesson_asks_for(name, checks, passes):
     bug = BUGS[name]
     assert pin(bug, filecheck_test(bug.flags, checks, bug.example)).passed is passes
+
+
+def test_lesson_08s_checks_are_ready_once_its_program_converts():
+    checks = ["CHECK: tensor.empty", "CHECK-NOT: tensor.cast", "CHECK: linalg.copy"]
+    program = copies(parse_type("tensor<4xf16>"), parse_type("tensor<4xf32>"))
+    bug = BUGS["element-type"]
+    assert pin(bug, filecheck_test(bug.flags, checks, program)).passed
+
+
+def test_a_check_that_only_finds_the_loop_does_not_pin_its_type():
+    bug = BUGS["loop-cast"]
+    vague = bug.test_solution.replace("-> (tensor<?xi32>)\n// CHECK: tensor.extract_slice", "-> (")
+    assert "which type that loop carries" in pin(bug, vague).message
 
 
 def test_a_python_escape_gets_advice():

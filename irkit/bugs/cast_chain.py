@@ -37,7 +37,7 @@ func.func @only(%column: memref<?xf32, strided<[3]>>) -> memref<?xf32, strided<[
 # Every chain of two legal casts within a row is a case.
 FAMILIES = [
     [f"{size}xf32, strided<[{stride}]>" for size in "1?" for stride in "32?"],
-    [f"2xf32, strided<[{stride}]>" for stride in ("1", "0", "-1", "?")],
+    [f"2xf32, strided<[{stride}]>" for stride in ("0", "-1", "?")],
     [f"2xf32, strided<[1], offset: {offset}>" for offset in "01?"],
     [f"f32, strided<[], offset: {offset}>" for offset in "01?"],
     [f"{shape}xf32" for shape in ("2", "0", "1000", "?", "2x3", "*")],

@@ -152,6 +152,12 @@ def empty_left(program: ModuleOp, rules: Rules) -> Failure | None:
     return None
 
 
+def _cast_twice(empty: Value, destination: Value, rewriter: Rewriter) -> Value:
+    """The wrong cast, both above and below the empty tensor: a test may look for it in either place."""
+    rewriter.cast(destination, empty.type)
+    return rewriter.cast(destination, empty.type, before=empty.users[-1])
+
+
 FLAGS = ["--eliminate-empty-tensors"]
 DEFAULTS: dict[str, Any] = {"scratch": RankedTensorType((4,), bf16), "output": RankedTensorType((8,), f32), "offset": 2}
 
@@ -208,7 +214,7 @@ BUG = Bug(
     ),
     near_misses=(
         NearMiss(
-            Rules({empty_tensors.replacement_for_empty: replacement_for_empty}),
+            Rules({empty_tensors.replacement_for_empty: _cast_twice}),
             "only the verifier notices. The CHECK lines would pass with the wrong cast in place, so make them say "
             "that there is none.",
         ),

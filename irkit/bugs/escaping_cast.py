@@ -74,7 +74,12 @@ HEADER = [  # No rule folds these, so every run takes the same path, and the rul
 ]
 FILL = f"%clean = linalg.fill ins(%zero : i32) outs(%row : {ROW}) -> {ROW}"
 USE = [f"%seven = tensor.cast %clean : {ROW} to tensor<7xi32>", "func.call @fast(%seven) : (tensor<7xi32>) -> ()"]
-SKIPPED = ["scf.if %no {"], ["scf.if %yes {", "} else {"], ["scf.for %i = %c0 to %none step %c1 {"]
+SKIPPED = (
+    ["scf.if %no {"],
+    ["scf.if %yes {", "} else {"],
+    ["scf.for %i = %c0 to %none step %c1 {"],
+    ["scf.forall (%k) in (%none) {"],
+)
 ENTERED = ["scf.if %yes {"], ["scf.for %j = %c0 to %c2 step %c1 {"]
 
 
@@ -87,6 +92,20 @@ def _program(lines: Sequence[str], result: str = "%row") -> str:
     return f"{text}func.func private @fast(tensor<7xi32>)\n"
 
 
+def _two_results(outs: str, results: str) -> list[str]:
+    """A producer with two destinations. The one that is not cast has 2 elements."""
+    maps = "[affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d1)>]"
+    return [
+        "%two = arith.addi %c1, %c1 : index",
+        f"%other = tensor.extract_slice %row[0] [%two] [1] : {ROW} to {ROW}",
+        f'{results} = linalg.generic {{indexing_maps = {maps}, iterator_types = ["reduction", "reduction"]}}',
+        f"    outs({outs} : {ROW}, {ROW}) {{",
+        "^bb0(%a: i32, %b: i32):",
+        "  linalg.yield %zero, %zero : i32, i32",
+        f"}} -> ({ROW}, {ROW})",
+    ]
+
+
 def programs() -> Iterator[str]:
     yield EXAMPLE
     yield _program([FILL, *USE])
@@ -97,6 +116,10 @@ def programs() -> Iterator[str]:
     yield _program([FILL, *_inside(ENTERED[0], USE), *USE], "%clean")
     for entered, skipped in product(ENTERED, SKIPPED):
         yield _program(_inside(entered, [FILL, *_inside(skipped, USE)]))
+        yield _program([FILL, *_inside(entered, _inside(skipped, USE))])
+        yield _program([FILL, *_inside(skipped, _inside(entered, USE))])
+    for outs, results in (("%row, %other", "%clean, %spare"), ("%other, %row", "%spare, %clean")):
+        yield _program([*_two_results(outs, results), *USE], "%spare")
     yield _program([line.replace("%clean", "%row") for line in USE])
     forgetting = [FILL, f"%any = tensor.cast %clean : {ROW} to tensor<*xi32>"]
     yield function("clear", {"%row": ROW, "%zero": "i32"}, forgetting, "%any", "tensor<*xi32>")
@@ -117,7 +140,7 @@ EXERCISE = rule_exercise(
     job=cast_left,
     task="Let no cast run in a case in which it did not run before. Still move a cast that is in the same block as "
     "its producer, wherever that block is.",
-    bounds="a cast beside its producer, or in either branch, in a loop, or two regions deep",
+    bounds="a cast beside its producer, or in either branch, in a loop, or two regions deep; two results",
     hints=(
         "The new cast runs whenever the producer does. When can you be sure that the old one did too?",
         "A branch is not the only region that may not run: a loop can make no trips. And a cast inside a region is "

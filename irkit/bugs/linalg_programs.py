@@ -48,6 +48,22 @@ def one_known_size(name: str, count: int, rank: int, sizes: Sequence[int]) -> It
             yield one_op(name, *changed(plain, operand, [*earlier, own]))
 
 
+def sum_of_transposes(count: int, known: int) -> str:
+    """A generic whose operands are transposed in turn. Only operand number `known` has a size."""
+    types = [tensor_of((2 if number == known else DYNAMIC, DYNAMIC)) for number in range(count)]
+    names = [f"%x{number}" for number in range(count)]
+    maps = commas(f"affine_map<(i, j) -> ({'i, j' if number % 2 else 'j, i'})>" for number in range(count))
+    ops = [
+        f'%out = linalg.generic {{iterator_types = ["parallel", "parallel"], indexing_maps = [{maps}]}}',
+        f"    ins({commas(names[:-1])} : {commas(types[:-1])}) outs({names[-1]} : {types[-1]}) {{",
+        f"^bb0({commas(f'%e{number}: f32' for number in range(count))}):",
+        f"  %sum = arith.addf %e0, %e{count - 1} : f32",
+        "  linalg.yield %sum : f32",
+        f"}} -> {types[-1]}",
+    ]
+    return function("sum", dict(zip(names, types, strict=True)), ops, "%out", types[-1])
+
+
 OTHERS = [
     """\
 func.func @scaled(%by: f32, %data: tensor<*xf32>, %a: tensor<?x?xf32>, %b: tensor<?x?xf32>)

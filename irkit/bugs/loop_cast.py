@@ -14,7 +14,7 @@ from irkit.judge.exercise.guard import BOOLEAN
 from irkit.judge.exercise.question import Option, Question
 from irkit.judge.laws import Law
 from irkit.judge.pin import NearMiss
-from irkit.passes import loop_folds
+from irkit.passes import Outcome, Rewriter, declined, loop_folds
 from irkit.passes.tensor_folds import before_forgetting
 
 
@@ -35,6 +35,10 @@ def left_inexact(before: ModuleOp, after: ModuleOp) -> str | None:
                     f"Each trip only writes into %{argument.name}, so the loop could carry {exact}, not {first.type}."
                 )
     return None
+
+
+def _leave_the_loop(loop: ForOp, rewriter: Rewriter) -> Outcome:
+    return declined("the loop stays")
 
 
 FLAGS = ["--canonicalize"]
@@ -108,6 +112,11 @@ BUG = Bug(
             Rules({loop_folds.keeps_shape: lambda loop, number: False}),
             "it would also pass for a fix that never folds. Have a loop that only writes, too, and a CHECK line that "
             "looks for the exact type on it.",
+        ),
+        NearMiss(
+            Rules({loop_folds.keeps_shape: keeps_shape, loop_folds.drop_unchanged_iter_args: _leave_the_loop}),
+            "it would also pass if the loop that cuts were kept with the wrong type. Have a CHECK line say which type "
+            "that loop carries.",
         ),
     ),
     test_solution=filecheck_test(

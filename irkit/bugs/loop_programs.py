@@ -86,6 +86,13 @@ WRITES = {
         "{new} = tensor.insert_slice {new}_tile into {old}[%i] [1] [1] : tensor<1xi32> into {T}",
     ],
 }
+MATRIX = "tensor<?x?xi32>"
+NAMED_WRITES = [
+    f"linalg.matmul ins(%a, %b : {MATRIX}, {MATRIX}) outs(%left : {MATRIX}) -> {MATRIX}",
+    f"linalg.add ins(%a, %b : {MATRIX}, {MATRIX}) outs(%left : {MATRIX}) -> {MATRIX}",
+    f"linalg.copy ins(%a : {MATRIX}) outs(%left : {MATRIX}) -> {MATRIX}",
+    f"linalg.transpose ins(%a : {MATRIX}) outs(%left : {MATRIX}) permutation = [1, 0]",
+]
 CHANGES = {
     "cut": ["{new} = tensor.extract_slice {old}[0] [%few] [1] : {T} to {T}"],
     "double": ["{new} = tensor.concat dim(0) {old}, {old} : ({T}, {T}) -> {T}"],
@@ -175,6 +182,14 @@ def _of_two_values() -> Iterator[str]:
             yield around([*_loop("%inner:2", "%c1", carried, body, i="%j"), result])
 
 
+def _into_a_matrix() -> Iterator[str]:
+    for write in NAMED_WRITES:
+        ops = [f"%any = tensor.cast %first : tensor<2x2xi32> to {MATRIX}"]
+        ops += _loop("%last", "%c2", {"%left": "%any"}, [f"%new = {write}", "%new"], i="%i", type=MATRIX)
+        arguments = {"%first": "tensor<2x2xi32>", "%a": MATRIX, "%b": MATRIX}
+        yield function("rounds", arguments, with_definitions(ops, HEADER), "%last", MATRIX)
+
+
 def _as_explored(firsts: Sequence[TensorType], rank: int) -> Iterator[Case]:
     carried = RankedTensorType((DYNAMIC,) * rank, i32)
     for players, body in product(firsts, Body):
@@ -192,6 +207,7 @@ def programs() -> Iterator[Case | str]:
         yield around(steps([other, write]))
     for name in ("cut", "insert"):
         yield around(steps([name, *["insert", "tile", "fill"] * 4]))
+    yield from _into_a_matrix()
     yield from _of_two_values()
     for outer, inner in product(("fill", "cut"), repeat=2):
         yield around(_then(steps([outer]), inner_loop(steps([inner], "%x", "%w"), "%v0")))

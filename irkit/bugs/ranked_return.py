@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import permutations, product
 from typing import Any
 
 from irkit.bugs.bug import Bug
@@ -50,7 +50,7 @@ def unpack_cast_keeping_sizes(value: Value) -> Value:
     return cast.source
 
 
-def program(source: TensorType, result: TensorType) -> str:
+def program(source: TensorType | str, result: TensorType | str) -> str:
     return function(
         "checked", {"%data": source}, [f"%matrix = tensor.cast %data : {source} to {result}"], "%matrix", result
     )
@@ -83,6 +83,7 @@ SHAPES: list[Shape] = [
     (2, 1, 2, 1, 3),
     (2, 1, 2, 1, DYNAMIC),
 ]
+ODD_PAIRS = ["*xi32 2xi32", "?xi8 2xi8", "*xindex index", "1000x2xf32 1000x?xf32", "2x2x2x?xf16 2x2x2x2xf16"]
 
 
 def _made_here() -> Iterator[str]:
@@ -104,6 +105,8 @@ def programs() -> Iterator[Case | str]:
     for source, result in sorted(product(types, types), key=lambda pair: max(map(types.index, pair))):
         if compatible_shapes(source, result):
             yield Case(program(source, result), {"source": source, "result": result})
+    for a, b in map(str.split, ODD_PAIRS):
+        yield from (program(*pair) for pair in permutations([f"tensor<{a}>", f"tensor<{b}>"]))
     yield from _made_here()
     for a, b, c in product(types[:3], repeat=3):
         ops = casts_through("tensor", [a, b, c])
@@ -132,7 +135,7 @@ exercise = partial(
     probe=cast_left,
     returns=VALUE,
     bounds="casts among unranked tensors and those of rank 0 to 5, with each size forgotten or asserted, 0, 1 and "
-    "1000 among them; new buffers and slices; chains of casts; several results",
+    "1000 among them; new buffers and slices; chains of casts; several results and element types",
 )
 
 BUG = Bug(

@@ -83,12 +83,15 @@ FAMILIES = [
     (["?x0x3"], ["?x3"]),
     (["?x?x?x?", "?x2x?x3", "2x?x?x3", "2x3x?x?"], ["?x?", "?x3", "?x?x?", "?x2x?", "2x?x3", "2x?x?"]),
     (["?x1000x2"], ["?x2", "?x2000"]),
+    (["?x2x?x1x3", "2x?x?x?x1x3"], ["?x3", "?x?", "2x?x1x3"]),
 ]
 EMPTY_FAMILIES = [
     (["?x?x0", "?x0x1", "?x0x4"], ["?x0"]),
     (["0x?x?", "0x2x?"], ["0x?"]),
     (["2x?x?x0"], ["2x?x0"]),
     (["0x2x3x?"], ["0x6x?"]),
+    (["?x?x0x0"], ["?x0x0"]),
+    (["0x?x?x2"], ["0x?x2"]),
 ]
 # The tensor in the middle has two sizes, so the rule is asked about each part in turn.
 IN_PARTS = [("?x?x?x4", "?x?x4"), ("?x3x?x?", "?x?x?"), ("?x2x?x?", "?x?x2"), ("2x3x2x2", "6x2x2")]
@@ -141,7 +144,7 @@ exercise = partial(
 TASK = (
     "Return groups that are right for every size that a `?` could be. Return `None` only if there are no such groups."
 )
-BOUNDS = "shapes of rank 2 to 4 with up to four `?`, and sizes from 0 to 2000; merged and split, whole and in parts"
+BOUNDS = "shapes of rank 2 to 6 with up to four `?`, and sizes from 0 to 2000; merged and split, whole and in parts"
 
 BUG = Bug(
     name="reshape-regroup",

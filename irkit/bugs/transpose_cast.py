@@ -24,9 +24,9 @@ from irkit.ir import (
     index,
     parse_type,
 )
-from irkit.judge.exercise import Case, rule_exercise
+from irkit.judge.exercise import Case, rule_exercise, undone
 from irkit.judge.exercise.question import Option, Question
-from irkit.judge.laws import Law
+from irkit.judge.laws import Failure, Law
 from irkit.judge.pin import NearMiss
 from irkit.passes import Outcome, Rewriter, declined, memref_folds, tensor_folds
 
@@ -90,6 +90,16 @@ func.func @flip(%image: memref<2x3xf32>) -> memref<3x2xf32, strided<[1, 3]>> {
   return %flipped : memref<3x2xf32, strided<[1, 3]>>
 }
 """
+IN_A_BRANCH = """\
+func.func @flip(%image: memref<2x3xf32>, %wanted: i1, %i: index, %x: f32) {
+  %any = memref.cast %image : memref<2x3xf32> to memref<?x?xf32>
+  scf.if %wanted {
+    %flipped = memref.transpose %any (i, j) -> (j, i) : memref<?x?xf32> to memref<?x?xf32, strided<[1, ?]>>
+    memref.store %x, %flipped[%i, %i] : memref<?x?xf32, strided<[1, ?]>>
+  }
+  return
+}
+"""
 
 
 def _casts() -> Iterator[Sequence[Type]]:
@@ -145,12 +155,23 @@ def programs() -> Iterator[Case | str]:
             settings = {"source": source, "cast": cast, "permutation": permutation}
             yield Case(program(source, cast, permutation), settings)
     yield from _in_company()
+    yield IN_A_BRANCH
 
 
 def still_forgets(before: ModuleOp, after: ModuleOp) -> str | None:
     for op in after.walk():
         if isinstance(op, TransposeOp) and (cast := op.source.producer(CastOp)) and cast.only_forgets:
             return f"The transpose still sees {op.source.type}, although the source of the cast is {cast.source.type}."
+    return None
+
+
+def looks_past_an_assertion(program: ModuleOp, rules: Rules) -> Failure | None:
+    """That breaks none of the five laws, but the transpose would know less than it did."""
+    for op in list(program.walk()):
+        if isinstance(op, TransposeOp) and (cast := op.source.producer(CastOp)) and not cast.only_forgets:
+            asserts = f"The cast from {cast.source.type} to {cast.result.type} asserts a fact"
+            if Rewriter(rules).apply(memref_folds.fold_cast_into_transpose, op, "pattern"):
+                return undone(f"{asserts}, which the transpose would no longer know. The rule should decline.")
     return None
 
 
@@ -166,7 +187,7 @@ exercise = partial(
     flags=FLAGS,
     programs=programs,
     bounds="ranks 0 to 4; casts that forget or assert the rank, or any one size, stride or offset, with 0, 1, "
-    "negative and large numbers among them; chains of casts; several users",
+    "negative and large numbers among them; chains of casts; several users; a branch",
 )
 
 BUG = Bug(
@@ -216,7 +237,8 @@ BUG = Bug(
         "transpose-cast-stretch",
         solution=fold_and_cast_back,
         job=still_forgets,
-        task="Keep the five laws, and leave no transpose that reads a cast which only forgets.",
+        probe=looks_past_an_assertion,
+        task="Keep the five laws, and leave no transpose that reads a cast which only forgets. Decline any other cast.",
         hints=(
             "The transpose wants the exact type, and its users want the old one. Which op turns one into the other?",
             "`TransposeOp(value, op.permutation)` works out its own result type, and `rewriter.insert(...)` adds it to "

@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement, product
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import filecheck_test, function
+from irkit.bugs.writing import filecheck_test, function, twin
 from irkit.dialects import layouts
 from irkit.dialects.memref import CastOp
 from irkit.ir import (
@@ -57,7 +57,8 @@ CLASHES: list[tuple[tuple[Dim, Dim], tuple[Dim, Dim]]] = [
 
 def _strided(*dims: tuple[Dim, Dim], offset: Dim = 0) -> MemRefType:
     """The type with this size and this stride in each dimension."""
-    return MemRefType(tuple(size for size, _ in dims), f32, StridedLayout(tuple(step for _, step in dims), offset))
+    strides = tuple(twin(step) for _, step in dims)
+    return MemRefType(tuple(twin(size) for size, _ in dims), f32, StridedLayout(strides, offset))
 
 
 def _pairs() -> Iterator[tuple[MemRefType, MemRefType]]:
@@ -69,14 +70,15 @@ def _pairs() -> Iterator[tuple[MemRefType, MemRefType]]:
     sizes: tuple[Dim, ...] = (1, DYNAMIC, 2)
     yield _strided(), MemRefType((), f32)
     yield from among(product((*sizes, 3, 4, 0, LARGE), (1, 2, DYNAMIC, 3, 0, -1, LARGE, LARGE + 1)))
-    yield from among(product(sizes, (4, 8, DYNAMIC)), product(sizes, (1, 2, DYNAMIC)))
+    yield from among(product(sizes, (4, 8)), product(sizes, (1, 2)))
+    yield from among(product(sizes[1:], (4, DYNAMIC)), product(sizes[1:], (1, DYNAMIC)))
     yield _strided((2, 4), (2, 1)), _strided((2, 1), (2, 4))  # The same strides, in another order.
     yield from product([_strided((1, 8), (3, 1)), _strided((2, 8), (3, 1))], [DEFAULTS["b"], _strided((1, 3), (3, 1))])
     yield _strided((3, 2), (1, 5)), _strided((3, 2), (DYNAMIC, 1))
     for offsets in combinations_with_replacement(OFFSETS, 2):
         for size, stride in product(sizes, (1, 2)):
             yield _strided((size, 1), offset=offsets[0]), _strided((DYNAMIC, stride), offset=offsets[1])
-    for rank in (3, 4, 5):
+    for rank in (2, 3, 4, 5):
         plain: list[tuple[Dim, Dim]] = [(2, 10**dim) for dim in reversed(range(rank))]
         for dims, (one, other) in product(combinations(range(rank), 2), product(CLASHES, repeat=2)):
             a, b = list(plain), list(plain)

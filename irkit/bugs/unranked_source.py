@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.linalg_programs import OTHERS, one_known_size, one_op, tensor_of
+from irkit.bugs.linalg_programs import OTHERS, one_known_size, one_op, sum_of_transposes, tensor_of
 from irkit.bugs.writing import filecheck_test, function
 from irkit.dialects.linalg import LinalgOp
 from irkit.dialects.tensor import CastOp
@@ -20,10 +20,10 @@ from irkit.ir import (
     f32,
     shape_of,
 )
-from irkit.judge.exercise import Case, rule_exercise
+from irkit.judge.exercise import Case, rule_exercise, undone
 from irkit.judge.exercise.guard import Returns
 from irkit.judge.exercise.question import Option, Question
-from irkit.judge.laws import Law
+from irkit.judge.laws import Failure, Law
 from irkit.judge.pin import NearMiss
 from irkit.passes import linalg_folds
 
@@ -71,12 +71,14 @@ def programs() -> Iterator[Case | str]:
         return casts + sum(size is not DYNAMIC for type in operands for size in shape_of(type) or ())
 
     for lhs, rhs, outs in sorted(product(types(2, 3), types(3, 4), types(2, 4)), key=complexity):
-        if complexity((outs,)) <= 1 or complexity((lhs, rhs)) <= 2:
+        if complexity((outs,)) == 0 or max(complexity((lhs,)), complexity((rhs,))) <= 1:
             yield Case(program(lhs, rhs, outs), {"lhs": lhs, "rhs": rhs, "outs": outs})
     yield one_op("copy", [None, ()], [()])
     yield from one_known_size("copy", count=2, rank=1, sizes=(2, 1, 0, 1000))
     yield from one_known_size("matmul", count=3, rank=2, sizes=(2,))
     yield one_op("matmul", [None, (2, 3)], [(DYNAMIC, DYNAMIC)], [None, (DYNAMIC, 4)])
+    yield one_op("copy", [(2, 3, DYNAMIC), (DYNAMIC, DYNAMIC, 4)], [(DYNAMIC,) * 3])
+    yield from (sum_of_transposes(count, known) for count in (2, 3, 5) for known in range(count))
     yield from OTHERS
     yield from one_known_size("copy", count=2, rank=4, sizes=(2,))
 
@@ -94,13 +96,18 @@ def _stated_sizes(op: LinalgOp, through: Callable[[CastOp], bool]) -> dict[tuple
     return stated
 
 
+def _contradict(stated: dict[tuple[int, int], Value]) -> bool:
+    """If one loop has two sizes, the program has no meaning."""
+    return len(dict(stated.keys())) < len(stated)
+
+
 def size_not_shared(before: ModuleOp, after: ModuleOp) -> str | None:
     old, new = (next((op for op in module.walk() if isinstance(op, LinalgOp)), None) for module in (before, after))
     if old is None or new is None:
         return None
     true = _stated_sizes(old, through=lambda cast: True)
-    if len(dict(true.keys())) < len(true):
-        return None  # One loop has two sizes, so the program has no meaning.
+    if _contradict(true):
+        return None
     given = {loop: (size, value) for (loop, size), value in _stated_sizes(old, lambda cast: cast.only_forgets).items()}
     for name, operand, loops in zip(new.operand_names, new.operands, new.loops, strict=True):
         for dim, loop in enumerate(loops):
@@ -110,6 +117,22 @@ def size_not_shared(before: ModuleOp, after: ModuleOp) -> str | None:
                 return f"{shows}, but `{name}` is left as {operand.type}."
             if now is not DYNAMIC and (loop, now) not in true:
                 return f"Size {dim} of `{name}` is now said to be {now}, and no type in the program says so."
+    return None
+
+
+def wrong_entry(program: ModuleOp, rules: Rules) -> Failure | None:
+    """The function is asked directly, since other rules may fold a cast away before it gets to see it."""
+    for op in (op for op in program.walk() if isinstance(op, LinalgOp)):
+        true = _stated_sizes(op, through=lambda cast: True)
+        if _contradict(true):
+            continue
+        said = rules[linalg_folds.static_loop_sizes](op)
+        gives = f"On the program as it is written, the function gives `{dict(said)}`."
+        for (loop, size), value in _stated_sizes(op, through=lambda cast: False).items():
+            if said.get(loop) != size:
+                return undone(f"{gives} But %{value.name} shows that size {size} belongs to loop {loop}.")
+        for loop, size in said.items() - true.keys():
+            return undone(f"{gives} No type in the program says that loop {loop} has the size {size}.")
     return None
 
 
@@ -163,10 +186,11 @@ BUG = Bug(
         flags=FLAGS,
         programs=programs,
         job=size_not_shared,
+        probe=wrong_entry,
         returns=Returns("a dict from each loop to its size, a whole number", is_table_of_sizes),
         task="Never crash, and lose no size: each size in an operand's own type must be in the dictionary, under its "
         "loop, whatever that operand was cast from. Make up no size.",
-        bounds="a matmul, a copy of rank 0 to 4, a fill and a generic; each operand an argument, or cast once or "
+        bounds="a matmul, a copy of rank 0 to 4, a fill and generics; each operand an argument, or cast once or "
         "twice from an unranked or a ranked type; each size known alone, with 0, 1 and 1000 among them",
         hints=(
             "The `assert` claims that the source of every cast has a rank. Which program shows that to be false?",

@@ -5,7 +5,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import TypeVar
 
-from irkit.ir import Type, commas
+from irkit.ir import Dim, Type, commas
 
 T = TypeVar("T")
 WIDTH = 100
@@ -48,6 +48,11 @@ def casts_through(dialect: str, types: Sequence[Type | str]) -> list[str]:
 def changed(numbers: Sequence[T], position: int, new: T) -> tuple[T, ...]:
     """The same numbers but for one. Cases that differ in one fact alone show which fact an answer ignores."""
     return (*numbers[:position], new, *numbers[position + 1 :])
+
+
+def twin(number: Dim) -> Dim:
+    """Equal, but if it is large another object, so that `is` cannot stand in for `==`."""
+    return int(str(number)) if isinstance(number, int) else number
 
 
 def filecheck_test(flags: Sequence[str], checks: Sequence[str], program: str) -> str:

@@ -34,18 +34,20 @@ CONSTANTS = {"%one": 1, "%two": 2, "%zero": 0}
 SIZES = [  # Every slice that has one of these sizes in each dimension.
     [["1", "2", "%one", "%two", "%zero", "%n"]],
     [["1", "2", "%one", "%two"]] * 2,
-    [["1", "0", "%zero", "%n"]] * 2,
+    [["1", "0", "%zero", "%n"], ["1", "%zero"]],
+    [["1", "%zero"], ["0", "%n"]],
     [["1", "2"]] * 3,
-    [["1", "%one", "%two"]] * 3,
-    [["1", "2"], ["1", "3"], ["1", "2"], ["1", "3"]],
+    [["1", "%one"], ["1", "%two"], ["1", "%one", "%two"]],
+    [["1", "2"], ["1", "3"], ["1"], ["1", "3"]],
+    [["1"], ["1", "3"], ["2"], ["1"]],
     [["1"], ["2"], ["1"], ["%two"], ["1"]],
 ]
 
 
-def _slices(sizes: Sequence[str], elements: str) -> Iterator[str]:
+def _slices(sizes: Sequence[str], elements: str, of_image: str | None = None) -> Iterator[str]:
     """One for each type that the slice can have."""
     rank, units = len(sizes), [dim for dim, size in enumerate(sizes) if size == "1"]
-    image = f"tensor<{'4x' * rank}{elements}>"
+    image = f"tensor<{'4x' * rank}{of_image or elements}>"
     slice = f"[{commas(['%one', *['0'] * (rank - 1)])}] [{commas(sizes)}] [{commas([1] * rank)}]"
     constants = [f"{name} = arith.constant {number} : index" for name, number in CONSTANTS.items() if name in slice]
     shapes = (
@@ -60,11 +62,12 @@ def _slices(sizes: Sequence[str], elements: str) -> Iterator[str]:
 
 
 def programs() -> Iterator[str]:
-    for choices in SIZES:
-        for sizes in product(*choices):
-            yield from _slices(sizes, "f32")
+    for sizes in dict.fromkeys(sizes for choices in SIZES for sizes in product(*choices)):
+        yield from _slices(sizes, "f32")
     for elements in ("i32", 'f32, "packed"'):
         yield from _slices(["1", "%two", "1"], elements)
+    yield from _slices(["1", "%two"], "f32", of_image='f32, "packed"')
+    yield from _slices(["1", "%two"], 'f32, "packed"', of_image="f32")
 
 
 def wrong_type(program: ModuleOp, rules: Rules) -> Failure | None:
@@ -97,7 +100,7 @@ BUG = Bug(
         task="Give the old type with the new sizes. It drops the dimensions that it dropped before, and keeps its "
         "element type and its encoding.",
         bounds="slices of rank 1 to 5 with sizes 0 to 3, static, constant or unknown, that drop any of their size-1 "
-        "dimensions; two element types and an encoding",
+        "dimensions; two element types and an encoding on either side",
         hints=(
             "`shape.remove(1)` removes the first 1. Is that always the dimension that the slice dropped?",
             "There is no need to guess. The old op knows which dimensions it kept: `op.kept_dims` lists them.",

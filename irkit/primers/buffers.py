@@ -92,6 +92,13 @@ READS = {
     "copy": ("linalg.copy ins({v} : {t}) outs(%spare : tensor<?xf32>) -> tensor<?xf32>", SPARE),
     "insert": ("tensor.insert_slice {v} into %spare[0] [{n}] [1] : {t} into tensor<?xf32>", SPARE),
     "update": ("tensor.insert_slice %spare into {v}[1] [%i] [1] : tensor<?xf32> into {t}", None),
+    "set": ("tensor.insert %x into {v}[%i] : {t}", None),
+    "each": (
+        "linalg.generic {{indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],\n"
+        '      iterator_types = ["parallel"]}} ins({v} : {t}) outs(%spare : tensor<?xf32>) {{\n'
+        "  ^bb0(%element: f32, %unused: f32):\n    linalg.yield %element : f32\n  }} -> tensor<?xf32>",
+        SPARE,
+    ),
     "put": ("bufferization.materialize_in_destination {v} in %spare : ({t}, tensor<?xf32>) -> tensor<?xf32>", SPARE),
     "call": ("call @norm({v}, {v}) : ({t}, {t}) -> f32", "f32"),
     # Anybody can add ops to MLIR, so no list of readers is ever whole.
@@ -150,11 +157,12 @@ def _without_views() -> Iterator[list[Step]]:
 
 
 def _with_views() -> Iterator[list[Step]]:
-    yield from _without_views()
+    yield from (steps for steps in _without_views() if len(steps) != 2 or steps[0].kind == "read")
     yield from _every(["read", "return", "size", *VIEWS], 2)
+    yield from _every(["read", "size", "cast"], 3)
     for view in VIEWS:
         yield [Step(view)]
-        yield from _every(["read", "size", view], 3)
+        yield from _every(["read", view], 3)
         yield from ([Step(view), Step(kind, 1)] for kind in READS)
         yield from ([Step(view), Step(view), Step("read", a), Step("read", b)] for a, b in permutations(range(3), 2))
     for chain in (*product(VIEWS, repeat=2), *product(VIEWS, repeat=3), tuple(VIEWS) * 4):
@@ -193,7 +201,7 @@ MUST_COPY = Exercise(
     ),
     "A conflict needs a read, and needs it after the write. `tensor.dim` asks for a size, which no write changes. A "
     "`return` counts as a read, since the caller will look.",
-    "up to three reads, sizes and returns of `outs` in every order, ten kinds of reader, and a longer run, with the "
+    "up to three reads, sizes and returns of `outs` in every order, twelve kinds of reader, and a longer run, with the "
     "fill at every place among them",
     partial(_programs, _without_views),
     _check,
@@ -211,7 +219,7 @@ MUST_COPY_WITH_VIEWS = Exercise(
     "A view hands the question on to its own users. The tensors that share one buffer are called an alias set, and a "
     "read of any of them counts. If `outs` were itself a view, its source would be in that set too, so the real "
     "analysis also follows arrows upwards.",
-    "the programs of the first exercise; casts and slices beside reads and beside each other, in every order; chains "
+    "the readers of the first exercise; casts and slices beside reads and beside each other, in every order; chains "
     "of up to eight views",
     partial(_programs, _with_views),
     _check,

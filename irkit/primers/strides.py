@@ -136,7 +136,7 @@ ADDRESS = Exercise(
     _elements,
     _check_address,
     returns=Returns("a whole number", _is_slot),
-    task="Give the slot of the element at `indices`, for any rank and any whole numbers.",
+    task="Give the slot of the element at `indices`, for any rank. No index is negative, but a stride may be.",
 )
 SLICE_LAYOUT = Exercise(
     "slice-layout",

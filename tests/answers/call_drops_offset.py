@@ -24,6 +24,11 @@ def proved(a, b):
     return a.offset == 0 and has_no_gaps(a)
 
 
+def ends_agree(a, b):
+    ends = [(type.strides[:1], type.strides[-1:]) for type in (a, b)]
+    return a.offset == 0 and DYNAMIC not in a.strides and ends[0] == ends[1]
+
+
 NEEDLESS = "a cast would do"
 
 ANSWERS = [
@@ -44,6 +49,7 @@ ANSWERS = [
             copy_unless(lambda a, b: a.offset == 0 and a.strides == b.strides): "Law 3",
             copy_unless(lambda a, b: a.offset == 0 and a.strides[-1:] == b.strides[-1:]): "Law 2",
             copy_unless(lambda a, b: proved(a, b) or a.rank == 0): "Law 2",
+            copy_unless(ends_agree): "Law 2",
             copy_unless(proved, keep_contents=False): "Law 3",
         },
     )

@@ -1,6 +1,6 @@
 from answers import Answers
 from irkit.bugs import BUGS, escaping_cast
-from irkit.dialects.linalg import LinalgOp
+from irkit.dialects.linalg import LinalgOp, MatmulOp
 from irkit.dialects.scf import ForOp, IfOp
 from irkit.dialects.tensor import CastOp, ExtractSliceOp
 from irkit.ir import Block, Operation
@@ -97,6 +97,7 @@ ANSWERS = [
             lambda loop, number: hinted(loop, 0): "Law",
             lambda loop, number: all(hinted(loop, n) for n in range(len(loop.results))): JOB,
             lambda loop, number: any(hinted(loop, n) for n in range(len(loop.results))): SAME,
+            walking(lambda value: not value.producer(MatmulOp) and destination(value)): JOB,
             walking(destination, limit=1): JOB,
             walking(destination, limit=8): JOB,
             walking(destination, arrives=lambda value, loop, number: value in loop.iter_args): SAME,
@@ -130,6 +131,9 @@ ANSWERS = [
             consumer(lambda op, producer: op.parent.name == "func.func"): STAYS,
             consumer(lambda op, producer: op.parent.name == producer.parent.name): ESCAPES,
             consumer(lambda op, producer: len(producer.result.uses) == 1 or producer.block is op.block): "Law",
+            consumer(lambda op, producer: depth(op) - depth(producer) != 1): ESCAPES,
+            consumer(lambda op, producer: producer.block is op.block or op.parent.name == "scf.forall"): ESCAPES,
+            consumer(lambda op, producer: producer.block is op.block and op.source is producer.results[0]): STAYS,
             consumer(lambda op, producer: producer.next is op): STAYS,
         },
         equivalent={"A block equals only itself.": ["if producer is None or producer.block != op.block:"]},

@@ -1,7 +1,7 @@
 from answers import Answers
 from irkit.bugs import BUGS
 from irkit.dialects.memref import CastOp
-from irkit.ir import DYNAMIC, MemRefType, UnrankedMemRefType, implies, shape_of
+from irkit.ir import DYNAMIC, MemRefType, UnrankedMemRefType, f32, implies, shape_of
 
 BUG = BUGS["ranked-return"]
 
@@ -46,6 +46,10 @@ def asserts(a, b, dims=slice(None), is_size=lambda size: size is not DYNAMIC):
     return asserts_rank(a, b) or any(x is DYNAMIC and is_size(y) for x, y in sizes)
 
 
+def compares_by_identity(a, b):
+    return asserts_rank(a, b) or any(y is not DYNAMIC and x is not y for x, y in zip(a or (), b or (), strict=False))
+
+
 def retypes_the_value(value):
     value.type = hinted(value).type
     return value
@@ -59,6 +63,7 @@ WRONG_IN_BOTH = {
     unpack_unless(lambda a, b: asserts(a, b) or (not a and b is None)): f"{KNOW} its rank",
     unpack_unless(lambda a, b: asserts(a, b) or (None not in (a, b) and a != b)): f"{KNOW} a static size",
     lambda value: repeated(BUG.faulty)(value) if stretch_as_hinted(value) is not value else value: "Law",
+    lambda value: (stretch_as_hinted if value.type.element_type == f32 else BUG.faulty)(value): RANK,
     retypes_the_value: "may only look",
 }
 
@@ -79,6 +84,7 @@ ANSWERS = [
         wrong={
             **WRONG_IN_BOTH,
             BUG.seam: SIZE,
+            unpack_unless(compares_by_identity): KNOW,
             unpack_unless(lambda a, b: asserts_rank(a, b) or (b and a.count(DYNAMIC) > b.count(DYNAMIC))): SIZE,
             unpack_unless(lambda a, b: asserts(a, b, dims=slice(3))): SIZE,
             unpack_unless(lambda a, b: asserts(a, b, dims=slice(-1, None))): SIZE,

@@ -55,6 +55,7 @@ WRONG_IN_BOTH = {
     unless(lambda fine, coarse: unknowns(coarse[:2]) == 2): WRONG,
     unless(lambda fine, coarse: (DYNAMIC, DYNAMIC) in pairwise(coarse)): WRONG,
     unless(lambda fine, coarse: 0 in fine, stretch_as_hinted): UNDONE,
+    unless(lambda fine, coarse: len(fine) > 4, stretch_as_hinted): UNDONE,
     unless(lambda fine, coarse: 1 in fine, stretch_as_hinted): UNDONE,
     unless(lambda fine, coarse: len(fine) == len(coarse), stretch_as_hinted): UNDONE,
     unless(lambda fine, coarse: len(fine) > len(coarse) + 1, stretch_as_hinted): UNDONE,
@@ -78,6 +79,7 @@ ANSWERS = [
         wrong={
             **WRONG_IN_BOTH,
             LLVMS: WRONG,
+            unless(lambda fine, coarse: DYNAMIC in coarse and coarse.count(0) == 1, hinted): WRONG,
             unless(lambda fine, coarse: 0 in coarse, hinted): UNDONE,
             unless(lambda fine, coarse: DYNAMIC in coarse and 0 in fine, hinted): UNDONE,
             unless(lambda fine, coarse: DYNAMIC in coarse and coarse[-1] == 0, hinted): WRONG,

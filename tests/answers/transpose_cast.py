@@ -107,16 +107,18 @@ ANSWERS = [
         equivalent={
             "A cast has one operand.": ["moved = rewriter.insert(TransposeOp(cast.operands[-1], op.permutation))"]
         },
-        right=[on_cast(move), on_cast(retype_and_cast_back, forgets)],
+        right=[on_cast(move, forgets), on_cast(retype_and_cast_back, forgets)],
         wrong={
             **WRONG_IN_BOTH,
             never: SEES,
-            on_cast(move, lambda op, a, b: a.has_static_shape): SEES,
-            on_cast(move, lambda op, a, b: a.shape != b.shape): SEES,
-            on_cast(move, lambda op, a, b: (a.shape, a.strides) != (b.shape, b.strides)): SEES,
-            on_cast(move, lambda op, a, b: len(op.source.users) == 1): SEES,
-            on_cast(move, lambda op, a, b: len(op.result.users) == 1): SEES,
-            on_cast(move, lambda op, a, b: a.rank < 4): SEES,
+            on_cast(move): "should decline",
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and op.source.owner.block is op.block): SEES,
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and a.has_static_shape): SEES,
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and a.shape != b.shape): SEES,
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and (a.shape, a.strides) != (b.shape, b.strides)): SEES,
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and len(op.source.users) == 1): SEES,
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and len(op.result.users) == 1): SEES,
+            on_cast(move, lambda op, a, b: forgets(op, a, b) and a.rank < 4): SEES,
         },
     ),
 ]

@@ -43,6 +43,7 @@ ANSWERS = [
             rule(agree=lambda s, t: s == t): REFUSES,
             rule(agree=lambda s, t: compatible(s, t) or 0 in (s, t)): ALLOWS,
             rule(agree=lambda s, t: compatible(s, t) or s == -t): ALLOWS,
+            rule(agree=lambda s, t: s is t or DYNAMIC in (s, t)): REFUSES,
             rule(dims=slice(3)): ALLOWS,
             rule(dims=slice(-3, None)): ALLOWS,
         },

@@ -46,6 +46,22 @@ def through_any_producer(operand):
     return [shape_of(getattr(operand.owner, "source", operand).type), *own(operand)]
 
 
+def as_a_matmul(op):
+    loops = [(0, 2), (2, 1), (0, 1)] if len(op.operands) == 3 else op.loops
+    known = [zip(dims, shape_of(value.type) or (), strict=True) for value, dims in zip(op.operands, loops, strict=True)]
+    return {loop: size for shape in known for loop, size in shape if size is not DYNAMIC}
+
+
+def whichever_knows_more(operand):
+    shapes = [shape for shape in (*own(operand), source(operand)) if shape is not None]
+    return sorted(shapes, key=lambda shape: shape.count(DYNAMIC))[:1]
+
+
+def unless_unranked_two_casts_up(operand):
+    cast = operand.producer(CastOp)
+    return [] if cast and cast.source.producer(CastOp) and source(cast.source) is None else own(operand)
+
+
 LEFT = "shows that size"
 
 ANSWERS = [
@@ -70,6 +86,10 @@ ANSWERS = [
             collect(lambda operand: [source(operand) or shape_of(operand.type)]): LEFT,
             collect(lambda operand: [shape for shape in own(operand) if shape and DYNAMIC not in shape]): LEFT,
             collect(through_any_producer): "Law",
+            as_a_matmul: "Law",
+            collect(whichever_knows_more): LEFT,
+            collect(unless_unranked_two_casts_up): LEFT,
+            collect(own, operands=slice(3)): LEFT,
             collect(own, operands=slice(-1)): LEFT,
             collect(own, operands=slice(1, None)): LEFT,
             collect(own, is_size=lambda size: size not in (DYNAMIC, 0)): "is 0",

@@ -35,6 +35,7 @@ ANSWERS = [
         wrong={
             lambda op, slice: op.part_type: "size mismatch",
             remove_the_last: "Law",
+            lambda op, slice: op.source.type.with_shape(hinted(op, slice).shape): "Only its sizes",
             lambda op, slice: op.part_type.with_shape(size for size in static(slice.sizes) if size != 1): "Law",
             lambda op, slice: op.part_type.with_shape(static(slice.sizes)): "Law",
             lambda op, slice: RankedTensorType(hinted(op, slice).shape, f32): "Law",
