@@ -72,8 +72,8 @@ def programs() -> Iterator[str]:
         twos, zeros, ones = ("2",) * rank, ("0",) * rank, ("1",) * rank
         for dim, (start, stride) in product(range(rank), (("0", "1"), ("1", "1"), ("0", "2"), ("0", "0"))):
             slice = f"[{commas(changed(zeros, dim, start))}] [{commas(twos)}] [{commas(changed(ones, dim, stride))}]"
-            whole = twos if stride == "0" else changed(twos, dim, "3")  # A step of 0 changes that one stride alone.
-            yield call_with_slice("x".join(whole), slice, "x".join(twos))
+            sizes = twos if stride == "0" else changed(twos, dim, "3")  # A step of 0 changes that one stride alone.
+            yield call_with_slice("x".join(sizes), slice, "x".join(twos))
 
 
 def wrong_choice(program: ModuleOp, rules: Rules) -> Failure | None:

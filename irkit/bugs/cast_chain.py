@@ -40,7 +40,8 @@ FAMILIES = [
     [f"2xf32, strided<[{stride}]>" for stride in ("0", "-1", "?")],
     [f"2xf32, strided<[1], offset: {offset}>" for offset in "01?"],
     [f"f32, strided<[], offset: {offset}>" for offset in "01?"],
-    [f"{shape}xf32" for shape in ("2", "0", "1000", "?", "2x3", "*")],
+    [f"{shape}xf32" for shape in ("2", "0", "1000", "?")],
+    [f"{shape}xf32" for shape in ("2", "?", "2x3", "*")],
     ["2xi32, 1", "?xi32, 1", "1xi32, 1"],
     [f"2x{size}xf32, strided<[8, {stride}]>" for size, stride in ("?3", "13", "?2", "??")],
     [f"2x2x{size}xf32" for size in "23?"],
@@ -50,7 +51,7 @@ FAMILIES = [
 
 def programs() -> Iterator[str]:
     families = [[parse_type(f"memref<{text}>") for text in family] for family in FAMILIES]
-    for a, b, c in (chain for family in families for chain in product(family, repeat=3)):
+    for a, b, c in dict.fromkeys(chain for family in families for chain in product(family, repeat=3)):
         assert isinstance(a, BaseMemRefType) and isinstance(b, BaseMemRefType) and isinstance(c, BaseMemRefType)
         if a != b != c and are_cast_compatible(a, b) and are_cast_compatible(b, c):
             yield function("chain", {"%a": a}, casts_through("memref", [a, b, c]), "%c", c)

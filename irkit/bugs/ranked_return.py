@@ -105,8 +105,8 @@ def programs() -> Iterator[Case | str]:
     for source, result in sorted(product(types, types), key=lambda pair: max(map(types.index, pair))):
         if compatible_shapes(source, result):
             yield Case(program(source, result), {"source": source, "result": result})
-    for a, b in map(str.split, ODD_PAIRS):
-        yield from (program(*pair) for pair in permutations([f"tensor<{a}>", f"tensor<{b}>"]))
+    for texts in map(str.split, ODD_PAIRS):
+        yield from (program(*pair) for pair in permutations(f"tensor<{text}>" for text in texts))
     yield from _made_here()
     for a, b, c in product(types[:3], repeat=3):
         ops = casts_through("tensor", [a, b, c])

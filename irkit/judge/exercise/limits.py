@@ -7,6 +7,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import lru_cache
 from types import FrameType
 from typing import Any
 
@@ -69,6 +70,12 @@ def _bounded_allocations() -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
+@lru_cache(maxsize=1024)  # It is asked at every call that the function makes.
+def _is_library(module: str, file: str) -> bool:
+    package = module.partition(".")[0]
+    return "site-packages" in file or package in LIBRARIES or package.startswith("namedtuple_")
+
+
 class Watch:
     """Follows one call, step by step. `is_spoiled` is asked before each line, and may stop the call too."""
 
@@ -117,10 +124,9 @@ class Watch:
 
     def _is_the_learners(self, frame: FrameType) -> bool:
         assert self.first
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        is_installed = "site-packages" in frame.f_code.co_filename
-        in_library = is_installed or package in LIBRARIES or package.startswith("namedtuple_")
-        return frame.f_globals is self.first.f_globals or not in_library
+        if frame.f_globals is self.first.f_globals:
+            return True
+        return not _is_library(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         self.first = self.first or frame
