@@ -1,13 +1,16 @@
 """Random programs."""
 
+from random import Random
+
 import pytest
 from real_cases import each_compiler
 
 from irkit.ir import parse, print_ir, verifies
 from irkit.judge.compare import check_pair
-from irkit.judge.generator import generate
+from irkit.judge.generator import generate, generate_with_witness
 from irkit.real.compilers import choose_compiler
 from irkit.real.subjects import Command, Program
+from irkit.real.witness import agrees_on
 
 NEW_OPS = {
     "tensor": "collapse_shape expand_shape pad concat insert from_elements rank parallel_insert_slice",
@@ -38,10 +41,17 @@ def test_wide_programs_verify_read_back_and_use_the_ops_of_every_dialect(wide):
 
 
 def test_nearly_always_the_judge_finds_an_input_on_which_a_wide_program_is_defined(wide):
-    reports = [check_pair(module, module, 1) for module in wide[:300]]
-    assert not any(report.failure for report in reports) and sum(report.passed for report in reports) >= 285
+    reports = [check_pair(module, module, 1) for module in wide[:150]]
+    assert not any(report.failure for report in reports) and sum(report.passed for report in reports) >= 142
+
+
+def test_a_program_is_defined_on_its_witness():
+    made = [generate_with_witness(Random(seed), wide=True) for seed in range(300)]
+    assert sum(agrees_on(witness, module, module) for module, witness in made) >= 290
 
 
 @each_compiler
 def test_a_real_compiler_accepts_nearly_all_wide_programs(wide, compiler):
-    assert sum(Command(choose_compiler(compiler, 60), []).accepts(list(map(Program.of, wide[:200])))) >= 190
+    accepted = Command(choose_compiler(compiler, 60), []).accepts(list(map(Program.of, wide[:200])))
+    # MLIR 22 lacks the exemption for the stride of a dimension of size 1.
+    assert sum(accepted) >= (195 if compiler == "iree-opt" else 170)

@@ -99,6 +99,12 @@ def test_the_other_answers(run, compiler, program, status, words):
 
 
 @needs("mlir-opt-22")
+def test_forgetting_the_passes_is_not_a_clean_bill(run):
+    status, said = run(CONVERTING, "mlir-opt-22")
+    assert status == 2 and "name the passes" in said
+
+
+@needs("mlir-opt-22")
 def test_runs_grow_with_the_logarithm_of_the_tries(monkeypatch):
     runs, real_run = [], processes.run
     monkeypatch.setattr(processes, "run", lambda *arguments: runs.append(1) or real_run(*arguments))

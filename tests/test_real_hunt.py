@@ -134,13 +134,16 @@ def test_recheck_says_which_finds_another_build_has(tmp_path, capsys):
     assert main(["hunt", "--out", str(tmp_path), "--recheck", "iree-opt"]) == 2
 
 
-def test_jobs_share_their_finds(capsys):
-    assert main(["hunt", "--jobs", "2", "--seconds", "6", "--", "--canonicalize", "--bug=unranked-source"]) == 1
+def test_jobs_share_their_finds(capsys, monkeypatch):
+    monkeypatch.setattr("irkit.cli.hunt.takewhile", lambda in_time, numbers: range(2))
+    assert main(["hunt", "--jobs", "2", "--seconds", "600", "--", "--canonicalize", "--bug=unranked-source"]) == 1
     assert capsys.readouterr().out.count("To blame: infer_static_shape_of_operands") == 1
 
 
 def test_a_fault_in_irkit_is_reported_and_the_hunt_goes_on(capsys, monkeypatch):
     programs = Hunt.programs
+    monkeypatch.setattr("irkit.cli.hunt.takewhile", lambda in_time, numbers: range(2))
+    monkeypatch.setattr("irkit.real.hunt.BATCH", 5)
     monkeypatch.setattr(Hunt, "programs", lambda self, number: programs(self, number) if number else {}["oops"])
     assert main(["hunt", "--seconds", "2", "--", "--canonicalize"]) == 0
     assert "KeyError('oops') in round 0" in capsys.readouterr().err
@@ -149,6 +152,8 @@ def test_a_fault_in_irkit_is_reported_and_the_hunt_goes_on(capsys, monkeypatch):
 def test_the_exit_status_says_whether_anything_was_found_or_even_tested(capsys):
     assert main(["hunt", "--seconds", "0.2", "--", "--canonicalize"]) == 0
     assert "0 distinct finds" in capsys.readouterr().out
+    assert main(["hunt", "--seconds", "0.2", "--opt", "irkit-opt --bug=unranked-source", "--", "--canonicalize"]) == 1
+    assert "linalg." in capsys.readouterr().out
     assert main(["hunt", "--seconds", "0.2", "--", "--one-shot-bufferize"]) == 3
     said = capsys.readouterr()
     assert "no program could be tested" in said.err and "bufferize-function-boundaries" in said.out
@@ -159,7 +164,6 @@ def test_the_exit_status_says_whether_anything_was_found_or_even_tested(capsys):
     [
         (["--", "--nothing"], "unknown flag"),
         (["--", "file.mlir"], "is not a flag"),
-        ([], "name the passes"),
         (["--seconds", "0"], "more than 0"),
         (["--seconds", "nan"], "more than 0"),
         (["--jobs", "0"], "from 1 to"),

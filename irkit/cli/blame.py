@@ -2,7 +2,7 @@
 
 import argparse
 
-from irkit.cli.compiler_options import add_compiler_options, choose_subject, show_progress, stoppable
+from irkit.cli.compiler_options import add_compiler_options, choose_subject, require_passes, show_progress, stoppable
 from irkit.cli.files import read_source, write_text
 from irkit.ir import Diagnostic
 from irkit.real.compilers import TIMEOUT_S
@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
         source = read_source(args.file)
         if not source.text.strip():
             raise Diagnostic(f"{source.name} is empty")
-        subject = choose_subject(args.opt, args.rest, args.timeout)
+        subject = require_passes(choose_subject(args.opt, args.rest, args.timeout))
         verdict = subject.blame(source, lambda done, text: show_progress(text))
     write_text("-", f"{verdict}\n")
     return CULPRIT if verdict.culprit else UNDECIDED if verdict.undecided else NO_CULPRIT

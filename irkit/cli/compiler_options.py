@@ -25,8 +25,6 @@ def add_compiler_options(parser: argparse.ArgumentParser, default: str, timeout:
 
 def choose_subject(command: str | None, flags: Sequence[str], timeout: float) -> Subject:
     """`irkit-opt` runs in this process. Only it has `--bug`, so that flag alone chooses it."""
-    if not flags:
-        raise Diagnostic("name the passes after --, as in `-- --canonicalize`")
     if not timeout > 0:
         raise Diagnostic("--timeout must be more than 0")
     if command is None and any(flag.lstrip("-").partition("=")[0] == "bug" for flag in flags):
@@ -42,6 +40,13 @@ def choose_subject(command: str | None, flags: Sequence[str], timeout: float) ->
     if command is None:
         print(f"Using {compiler.label}.", file=sys.stderr)
     return Command(compiler, flags)
+
+
+def require_passes(subject: Subject) -> Subject:
+    """With none, "no fault" would be no news. irkit's own verifier can have a bug, and a command can name passes."""
+    if isinstance(subject, Command) and not subject.flags and len(subject.compiler.words) == 1:
+        raise Diagnostic("name the passes after --, as in `-- --canonicalize`")
+    return subject
 
 
 def show_progress(text: str) -> None:

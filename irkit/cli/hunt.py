@@ -127,7 +127,7 @@ def run(args: argparse.Namespace) -> int:
         if args.recheck and args.out and not args.rest:
             if not saved:
                 raise Diagnostic(f"{args.out} has no finds to check again")
-            choose_subject(args.recheck, ["--canonicalize"], args.timeout)  # Is there such a compiler at all?
+            choose_subject(args.recheck, [], args.timeout)  # Is there such a compiler at all?
             return FOUND if recheck(saved, args.recheck, args.timeout) else NOTHING_FOUND
         hunt = go_hunting(args, saved)
         if args.recheck:

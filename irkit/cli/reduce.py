@@ -5,7 +5,7 @@ import os
 import sys
 from dataclasses import replace
 
-from irkit.cli.compiler_options import add_compiler_options, choose_subject, show_progress, stoppable
+from irkit.cli.compiler_options import add_compiler_options, choose_subject, require_passes, show_progress, stoppable
 from irkit.cli.files import read_source, write_text
 from irkit.ir import Diagnostic, Source
 from irkit.judge.laws import Law
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         raise Diagnostic(f"cannot write to {args.out}")
     with stoppable():
         source = read_source(args.file)
-        shrinker = prepare(choose_subject(args.opt, args.rest, args.timeout), source)
+        shrinker = prepare(require_passes(choose_subject(args.opt, args.rest, args.timeout)), source)
         start, status = count_ops(shrinker.best.module), 0
         try:
             print(f"Reducing {start} ops. Ctrl-C gives the best so far.", file=sys.stderr, flush=True)

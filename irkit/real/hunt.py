@@ -22,7 +22,7 @@ from irkit.real.timeline import Kind
 BATCH = 200
 INPUTS_PER_PROGRAM = 4
 SEARCH_EVERY = 10  # One generated program in so many gets that search for inputs. The rest get their witness.
-GRACE_S = 10  # A find in the last moment is still worth shrinking.
+GRACE_S = 10  # For the round under way at the deadline, and for shrinking its finds.
 SCAFFOLDING = {"builtin.module", "func.func", "func.return", "arith.constant"}
 
 
@@ -93,7 +93,7 @@ class Hunt:
             else:
                 self.tally.outcomes["undecided" if report.undecided else "passed"] += 1
                 self.tally.reasons.update([re.sub(r"^\S+:\d+:\d+: ", "", report.undecided)] if report.undecided else [])
-            if time() > self.deadline:
+            if time() > self.deadline + GRACE_S:
                 return
         yield from self.keep(self._one_way_cast(refused))
 
