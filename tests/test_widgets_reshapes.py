@@ -58,6 +58,12 @@ def test_the_labs_verdict(view, merge, words):
     assert words in repr(lab).partition("\n")[0]
 
 
+def test_the_menu_says_so_when_nothing_is_split():
+    lab = ReshapeLab()
+    press(lab, "gaps")
+    assert lab.split.label == "nothing"
+
+
 def test_only_a_hop_unlike_the_first_is_red():
     arcs = re.findall(r'<g class="(\w+)[^>]*><path.*?>([+-]\d+)</text>', show_walk("walk", [0, 2, 4, 1, 3]).html)
     assert arcs == [("info", "+2"), ("info", "+2"), ("bad", "-3"), ("info", "+2")]

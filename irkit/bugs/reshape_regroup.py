@@ -142,7 +142,8 @@ exercise = partial(
     returns=Returns("groups, such as `[[0, 1], [2]]`, or `None`", is_groups_or_none),
 )
 TASK = (
-    "Return groups that are right for every size that a `?` could be. Return `None` only if there are no such groups."
+    "Return groups that give exactly `coarse`, `?` for `?`, and are right for every size that a `?` could be. "
+    "Return `None` only if there are no such groups."
 )
 BOUNDS = "shapes of rank 2 to 6 with up to four `?`, and sizes from 0 to 2000; merged and split, whole and in parts"
 

@@ -97,7 +97,7 @@ def _compare(wanted: Any, got: Any) -> str:
         said += f" `result[{commas(wrong[0])}]` is {got[wrong[0]]:g}, and should be {wanted[wrong[0]]:g}."
     if wanted.size:
         said += f" Of the {wanted.size} indices, {len(wrong)} now find another number (in colour),"
-        said += f" and {wanted.size - len(shared)} are out of bounds (dashed)."
+        said += f" and {wanted.size - len(shared)} are out of bounds. Dashes mark an index that only one result has."
     return said
 
 

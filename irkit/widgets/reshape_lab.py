@@ -74,7 +74,8 @@ def in_mlir(type: MemRefType, groups: Reassociation, split: Split | None) -> Ric
 
 def explain_merge(type: MemRefType, groups: list[list[int]], fits: bool) -> Rich:
     if collapsed_type(type, groups) is None:
-        return banner("bad", "This needs a copy.", "No one stride makes hops that differ, so the verifier refuses.")
+        detail = "The hops differ, and a dimension has only one stride. The verifier refuses to merge the view itself, "
+        return banner("bad", "This needs a copy.", f"{detail}so the code below copies it first.")
     if any(may_have_gaps(type, group) for group in groups):
         outcome = "it is a view" if fits else "the hops differ, and that is undefined behaviour"
         detail = f"So the verifier takes your word for it. With the numbers drawn here, {outcome}."
@@ -106,14 +107,14 @@ class ReshapeLab(Panel):
         return [list(range(start, end)) for start, end in pairwise([0, *cuts, rank])]
 
     def _offer_splits(self, type: MemRefType, wanted: Split | None) -> None:
-        splits: dict[str, Split | None] = {"nothing": None}
+        splits: dict[str, Split | tuple[()]] = {"nothing": ()}  # A menu whose value is None shows no text.
         for dim, size in enumerate(collapsed_shape(type.shape, self.groups(type.rank))):
             if size is not DYNAMIC:
                 factors = (n for n in range(2, size) if size % n == 0)
                 splits |= {f"dimension {dim}: {size} into {n}x{size // n}": (dim, n) for n in factors}
         if self.split.options != tuple(splits.items()):
             self.split.options = tuple(splits.items())
-        self.split.value = wanted if wanted in splits.values() else None
+        self.split.value = wanted if wanted in splits.values() else ()
 
     def render(self) -> Rich:
         type = self.editor.type
@@ -125,7 +126,7 @@ class ReshapeLab(Panel):
         if reason := obstacle(view):
             raise Nonsense(reason)
         self._offer_splits(type, self.split.value)
-        split, merges = self.split.value, [group for group in groups if len(group) > 1]
+        split, merges = self.split.value or None, [group for group in groups if len(group) > 1]
         if not merges and not split:
             hint = banner("info", "Nothing is regrouped yet.", "Merge two dimensions, or split one.")
             return hint + show_memory({"view": view}) + guess_note(type)
