@@ -15,8 +15,9 @@ def compile_piece(source: Source, flags: Flags) -> str:
     module = parse(source, flags.rules, allow_unregistered="allow-unregistered-dialect" in flags.switches)
     for stage in flags.stages:
         from irkit.passes.manager import run_in_place
+        from irkit.passes.rewriter import Rewriter
 
-        run_in_place(module, stage, flags.rules)
+        run_in_place(module, stage, Rewriter(flags.rules))
         if "mlir-print-ir-after-all" in flags.switches:
             print(
                 f"// -----// IR Dump After {stage.name} //----- //\n{print_ir(module, generic=generic)}\n",

@@ -1,4 +1,4 @@
-"""What several dialects share: casts, `dim`, `rank`, indexing and dynamic sizes."""
+"""What several dialects share: casts, `dim`, indexing and dynamic sizes."""
 
 from collections.abc import Sequence
 

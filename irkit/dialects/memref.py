@@ -107,16 +107,14 @@ class TransposeOp(ir.ViewLikeOp):
         return cast(tuple[int, ...], self.attributes["permutation"].permutation)
 
     def verify(self, rules: ir.Rules) -> None:
-        self.required("permutation", ir.AffineMap)
+        map = self.required("permutation", ir.AffineMap)
         if not self.source.type.strided:
             raise self.op_error(f"operand #0 must be strided memref of any type values, but got '{self.source.type}'")
-        if self.attributes["permutation"].permutation is None:
+        if map.permutation is None:
             raise self.op_error("expected a permutation map")
         if len(self.permutation) != self.source.type.rank:
             raise self.op_error("expected a permutation map of same rank as the input")
-        expected = layouts.select_dims(self.source.type, self.permutation)
-        if (found := self.result.type) == expected:
-            return
+        found, expected = self.result.type, layouts.select_dims(self.source.type, self.permutation)
         if layouts.canonicalize_layout(found) != (wanted := layouts.canonicalize_layout(expected)):
             raise self.op_error(
                 f"result type '{found}' is not equivalent to the canonical transposed input type '{wanted}'"
@@ -228,8 +226,9 @@ class AllocOp(ir.Operation):
     def verify(self, rules: ir.Rules) -> None:
         common.verify_dynamic_sizes(self, len(self.size))
         layout = self.result.type.layout
-        needed = (layout.offset, *layout.strides).count(ir.DYNAMIC) if isinstance(layout, ir.StridedLayout) else 0
-        if len(self.symbols) != (needed := layout.symbols if isinstance(layout, ir.AffineMap) else needed):
+        map = ir.AffineMap.from_strided(layout) if isinstance(layout, ir.StridedLayout) else layout
+        needed = map.symbols if map else 0
+        if len(self.symbols) != needed:
             raise self.op_error(
                 f"symbol operand count does not equal memref symbol count: expected {needed}, got {len(self.symbols)}"
             )
@@ -322,7 +321,7 @@ class GlobalOp(ir.Operation):
         text += f" {ir.SymbolRefAttr(self.sym_name)} : {self.type}"
         if (value := self.attributes.get("initial_value")) is not None:
             text += " = " + ("uninitialized" if value == ir.UNIT else format_attribute(value).rpartition(" : ")[0])
-        return text + printer.attributes(self, *self.inherent[:-1])
+        return text + printer.attributes(self, *set(self.inherent) - {"alignment"})
 
     def verify(self, rules: ir.Rules) -> None:
         common.verify_symbol(self)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def whole_run(trace: Trace | RealTrace) -> Step:
     """All the steps of a trace as one."""
-    return Step(Attempt("", "", "", trace.before.id, "", ""), [], trace.before, trace.after, trace.rules)
+    return Step(Attempt(), [], trace.before, trace.after, trace.rules)
 
 
 def _predecessors(old: Graph, new: Graph) -> dict[str, Node]:

@@ -8,9 +8,10 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from irkit.draw.markup import Rich, escape, plural
+from irkit.draw.markup import Rich, escape
 from irkit.draw.text import align, highlight, line_html, listing, show, source_text
 from irkit.ir import ModuleOp
+from irkit.support.words import plural
 
 CONTEXT = 3  # Unchanged lines on each side of a change.
 MAX_HUNK = 12  # In a longer change, an old line would be too far from the new one that takes its place.

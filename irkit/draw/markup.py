@@ -22,10 +22,6 @@ def prose(text: str) -> str:
     return "".join(f"<code>{escape(part)}</code>" if n % 3 else escape(part) for n, part in enumerate(parts) if part)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def frame(body: str) -> str:
     """The last two classes keep MathJax away from a `$`. A byte that was not UTF-8 cannot be sent, and becomes `?`."""
     body = body.encode(errors="replace").decode()

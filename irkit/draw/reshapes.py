@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from irkit.draw.markup import Rich, escape, note, plural, prose, row, svg, titled
+from irkit.draw.markup import Rich, escape, note, prose, row, svg, titled
 from irkit.draw.memory import CELL, ROW, WIDTH, Grid
 from irkit.ir import commas
 from irkit.judge.geometry import Geometry, spell_sizes
+from irkit.support.words import plural
 
 ARC = 40  # The room above the buffer.
 MAX_SLOTS, MAX_ELEMENTS = 48, 240

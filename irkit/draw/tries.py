@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from irkit.draw.markup import Rich, banner, escape, plural, svg
+from irkit.draw.markup import Rich, banner, escape, svg
 from irkit.real.log import Stop, short_name
+from irkit.support.words import plural
 
 LEFT, STRIP_TOP, PITCH, ROW = 64, 92, 13, 19
 

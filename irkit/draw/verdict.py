@@ -62,21 +62,17 @@ def _failure(trace: Trace, error: Diagnostic) -> Failure:
         return Failure(Law.FINISHES, f"The compiler {what} on a legal program.")
     if trace.fired:
         return Failure(Law.VERIFIES, "The program verified before the pass, and no longer does.")
-    cast = _blamed(trace, error)
+    cast = trace.before.find(error.op_id)
     if isinstance(cast, memref.CastOp) and verifies(memref.CastOp(cast.result, cast.source.type), trace.rules):
         message = f"The verifier refuses `%{cast.result.name}`, yet accepts the same cast the other way round."
         return Failure(Law.ALGEBRA, message)
     return Failure(Law.ALGEBRA, "The verifier refuses a legal program.")
 
 
-def _blamed(trace: Trace | RealTrace, error: Diagnostic) -> object:
-    return next((op for op in trace.before.walk() if op.id == error.op_id), None)
-
-
 def _explain_illegal(trace: Trace | RealTrace, error: Diagnostic) -> Rich:
     error = trace.error or error  # Only the trace's own error names an op of `trace.before`.
     said = banner("warn", "This program is illegal", "before any pass runs.", error.message)
-    cast = _blamed(trace, error)
+    cast = trace.before.find(error.op_id)
     types = (cast.operands[0].type, cast.result.type) if isinstance(cast, CastLikeOp) else ()
     return said + explain_cast(*types) if types and all(isinstance(type, ShapedType) for type in types) else said
 

@@ -16,7 +16,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
     "mod": operator.mod,
     "floordiv": operator.floordiv,
-    "ceildiv": lambda a, b: (a + b + -1) // b,
+    "ceildiv": lambda a, b: (a + b - 1) // b,
 }
 
 
@@ -126,7 +126,7 @@ class AffineMap(Spelled):
         return AffineMap(len(strides), (reduce(lambda a, b: binary("+", a, b), terms),), numbers.count(DYNAMIC))
 
     def evaluate(self, dims: Sequence[Any], symbols: Sequence[Any] = ()) -> list[Any]:
-        """The results, for numbers or for anything that has `+`, `*`, `//` and `%`, such as NumPy's arrays."""
+        """The results, for numbers or for anything that has `+`, `-`, `*`, `//` and `%`, such as NumPy's arrays."""
         return [evaluate(result, dims, symbols) for result in self.results]
 
     @cached_property

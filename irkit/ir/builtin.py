@@ -28,6 +28,9 @@ class ModuleOp(SingleBlockOp):
     def symbols(self) -> dict[str, Operation]:
         return {name: op for op in self.body if isinstance(name := op.attributes.get("sym_name"), str)}
 
+    def find(self, op_id: int | None) -> Operation | None:
+        return next((op for op in self.walk() if op.id == op_id), None)
+
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         attributes: dict[str, Attribute] = {"sym_name": parser.symbol()} if parser.at("@") else {}

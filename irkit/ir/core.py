@@ -170,6 +170,10 @@ class Operation:
         return self.block.region.owner if self.block and self.block.region else None
 
     @property
+    def block_arguments(self) -> list[Value]:
+        return [argument for region in self.regions for block in region.blocks for argument in block.arguments]
+
+    @property
     def operand_names(self) -> list[str]:
         """What each operand is to this op, such as `source` or `outs`."""
         groups = zip(self.operand_fields, self.segment_sizes, strict=False)
@@ -365,12 +369,11 @@ class Block:
         block.arguments = _copy_values(self.arguments, block, copies)
         for op in self:
             copy = op._copy(copies, unlinked)
+            block._splice(copy, None)
             if op.successors or not all(map(copies.__contains__, op.operands)):
-                block._splice(copy, None)
                 unlinked.append(copy)
             else:
                 copy.operands[:] = map(copies.__getitem__, op.operands)
-                block._splice(copy, None)
                 copy._link_uses()
         return block
 

@@ -22,10 +22,6 @@ class DestinationStyleOp(Operation):
     def tied_init(self, result: Value) -> Use:
         return Use(self, self.init_numbers[self.results.index(result)])
 
-    def tied_result(self, number: int) -> int | None:
-        """Which result operand `number` is the destination of, if any."""
-        return self.init_numbers.index(number) if number in self.init_numbers and self.results else None
-
     def overwrites(self, number: int) -> bool:
         """Does it replace every element of this destination without looking at it?"""
         return False

@@ -49,7 +49,7 @@ def _verify_region(region: Region, ordered: bool, rules: Rules, visible: Visible
             except VerificationError as error:
                 if not op.is_isolated:
                     raise
-                errors += [error]  # Like MLIR, go on to the next function.
+                errors.append(error)  # Like MLIR, go on to the next function.
             if op.next and (op.is_terminator or op.successors):
                 raise op.op_error("must be the last operation in the parent block")
             if op.successors and region.blocks[0] in op.successors:

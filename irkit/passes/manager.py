@@ -1,13 +1,8 @@
 """Running passes, and verifying what each one leaves."""
 
-from typing import TYPE_CHECKING
-
 from irkit.ir import DEFAULT_RULES, Diagnostic, ModuleOp, Rules, no_full_collections, parse, verify
 from irkit.passes.pipeline import PASSES, Pipeline, Stage, parse_pipeline
 from irkit.passes.rewriter import Rewriter
-
-if TYPE_CHECKING:
-    from irkit.passes.trace import Recorder
 
 
 class RuleCrash(Diagnostic):
@@ -19,16 +14,15 @@ def run_passes(program: ModuleOp | str, pipeline: Pipeline, rules: Rules = DEFAU
     """The program after the passes; the input is left alone. Raises a `Diagnostic` if anything goes wrong."""
     module = parse(program, rules) if isinstance(program, str) else program.clone()
     for stage in parse_pipeline(pipeline):
-        run_in_place(module, stage, rules)
+        run_in_place(module, stage, Rewriter(rules))
     return module
 
 
-def run_in_place(module: ModuleOp, stage: Stage, rules: Rules, recorder: "Recorder | None" = None) -> None:
-    rewriter = Rewriter(rules, recorder)
+def run_in_place(module: ModuleOp, stage: Stage, rewriter: Rewriter) -> None:
     rewriter.op = module
     try:
         PASSES[stage.name].run(module, rewriter, **stage.options)
-        verify(module, rules)
+        verify(module, rewriter.rules)
     except Diagnostic:
         raise
     except Exception as error:

@@ -69,7 +69,7 @@ class Rewriter:
         op.location = op.location or self.op.location
         before.block.insert(op, before)
         if self.recorder:
-            self.recorder.name_results(op)
+            self.recorder.names.name_results(op)
         self._touch(*op.walk())
         return op
 

@@ -10,7 +10,8 @@ from itertools import takewhile
 from irkit.dialects.arith import constant_index
 from irkit.dialects.slices import Slice, SliceOp, static
 from irkit.dialects.tensor import CastOp, ExtractSliceOp, InsertLikeOp, InsertSliceOp, TensorSliceOp
-from irkit.ir import DYNAMIC, Dim, RankedTensorType, Value, implies, shape_of, verifies
+from irkit.ir import DYNAMIC, Dim, RankedTensorType, Value, verifies
+from irkit.ir.facts import asserted
 from irkit.passes.rewriter import Outcome, Rewriter, declined
 from irkit.passes.tensor_folds import before_forgetting, known_count
 
@@ -134,8 +135,7 @@ def extract_slice_cast_folder(op: ExtractSliceOp, rewriter: Rewriter) -> Outcome
 def before_forgetting_sizes(value: Value) -> Value:
     """Like `before_forgetting`, where only the elements are used, so that the cast may change the encoding."""
     cast = value.producer(CastOp)
-    shape = shape_of(cast.source.type) if cast else None
-    return cast.source if cast and shape is not None and implies(shape, value.type.shape) else value
+    return cast.source if cast and asserted(cast.source.type, value.type) <= {"encoding"} else value
 
 
 def insert_slice_cast_folder(op: InsertLikeOp, rewriter: Rewriter) -> Outcome:

@@ -11,7 +11,7 @@ from irkit.ir.diagnostics import Diagnostic, VerificationError
 from irkit.passes.greedy import RewriteLoop
 from irkit.passes.manager import run_in_place
 from irkit.passes.pipeline import Pipeline, parse_pipeline
-from irkit.passes.rewriter import Outcome
+from irkit.passes.rewriter import Outcome, Rewriter
 from irkit.support.collector import no_full_collections
 
 SNAPSHOT_BUDGET = 20_000  # Ops copied in one run. Steps past it are fetched by running again.
@@ -19,14 +19,14 @@ NEARBY = 4  # Steps kept on each side of one that is fetched, since a reader goe
 
 
 class Attempt(NamedTuple):
-    """One rule, tried on one op."""
+    """One rule, tried on one op. With no fields set, it stands for a change that no one rule made."""
 
-    pass_name: str
-    rule: str
-    kind: str  # "fold", "pattern", "dead code", "bufferize", "clean-up" or "analysis".
-    op_id: int
-    op_label: str
-    reason: str  # Why it declined, if it did.
+    pass_name: str = ""
+    rule: str = ""
+    kind: str = ""  # "fold", "pattern", "dead code", "bufferize", "clean-up" or "analysis".
+    op_id: int | None = None
+    op_label: str = ""
+    reason: str = ""  # Why it declined, if it did.
 
     def __repr__(self) -> str:
         return f"{self.rule} on {self.op_label}" + (f": {self.reason}" if self.reason else "")
@@ -77,6 +77,27 @@ class Step:
         return repr(self.attempt)
 
 
+class FreshNames:
+    """A name is never used twice, so it means one value through the whole trace."""
+
+    def __init__(self, first: ModuleOp) -> None:
+        self.taken = {value.name for op in first.walk() for value in (*op.results, *op.block_arguments)}
+        self.clashes = Counter[str]()
+
+    def take(self, stem: str) -> str:
+        name = stem
+        while name in self.taken:
+            name = f"{stem}_{self.clashes[stem]}"
+            self.clashes[stem] += 1
+        self.taken.add(name)
+        return name
+
+    def name_results(self, op: Operation) -> None:
+        name = self.take(op.result_name or op.name.rpartition(".")[2]) if op.results else ""
+        for number, result in enumerate(op.results):
+            result.name = f"{name}#{number}" if number else name
+
+
 class Recorder:
     """Listens to a rewriter, and copies the program around each of the `wanted` steps, while the budget lasts."""
 
@@ -87,21 +108,8 @@ class Recorder:
         self.fired: list[Attempt] = []
         self.declined: list[Attempt] = []
         self.steps: dict[int, Step] = {}
-        ops = list(original.walk())
-        self.last = min(wanted.stop - 1, self.first + max(NEARBY, SNAPSHOT_BUDGET // len(ops)))
-        self.names = {value.name for op in ops for value in op.results}
-        self.names |= {value.name for op in ops for r in op.regions for block in r.blocks for value in block.arguments}
-        self.clashes = Counter[str]()
-
-    def name_results(self, op: Operation) -> None:
-        """A name is never used twice, so it means one value through the whole trace."""
-        name = stem = op.result_name or op.name.rpartition(".")[2]
-        while op.results and name in self.names:
-            name = f"{stem}_{self.clashes[stem]}"
-            self.clashes[stem] += 1
-        for number, result in enumerate(op.results):
-            self.names.add(name)
-            result.name = f"{name}#{number}" if number else name
+        self.names = FreshNames(original)
+        self.last = min(wanted.stop - 1, self.first + max(NEARBY, SNAPSHOT_BUDGET // len(list(original.walk()))))
 
     def record(self, rule: str, kind: str, op: Operation, outcome: Outcome) -> None:
         attempt = Attempt(self.pass_name, rule, kind, op.id, label(op), outcome.reason)
@@ -147,7 +155,7 @@ class Trace:
             verify(recorder.module, self.rules)
             for stage in self.stages:
                 recorder.pass_name = stage.name
-                run_in_place(recorder.module, stage, self.rules, recorder)
+                run_in_place(recorder.module, stage, Rewriter(self.rules, recorder))
         except Diagnostic as error:
             return recorder, error
         return recorder, None

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from irkit.draw.markup import Rich, banner, columns, plural, remark
+from irkit.draw.markup import Rich, banner, columns, remark
 from irkit.draw.memory import addresses, guess_note, obstacle, sample, show_memory, where
 from irkit.ir import MemRefType
 from irkit.judge.geometry import Geometry
+from irkit.support.words import plural
 from irkit.widgets.panel import Nonsense, Panel, line_up
 from irkit.widgets.presets import Settings, preset_buttons
 from irkit.widgets.type_editor import TypeEditor

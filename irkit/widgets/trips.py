@@ -2,12 +2,13 @@
 
 import ipywidgets as w
 
-from irkit.draw.markup import Rich, banner, folded, plural
+from irkit.draw.markup import Rich, banner, folded
 from irkit.draw.text import show
 from irkit.draw.trips import Run, parameters, show_claim, show_trip, show_trips, watch
 from irkit.ir import ModuleOp, index, parse, verifies
 from irkit.judge.walk import entry_point
 from irkit.passes import Trace
+from irkit.support.words import plural
 from irkit.widgets.explorer import Explorer
 from irkit.widgets.panel import Panel, button, line_up
 

@@ -4,7 +4,6 @@ On memrefs an op writes into its `outs`. On tensors it cannot: `outs` gives the 
 the answer is a new tensor.
 """
 
-from irkit.dialects.common import element_type
 from irkit.dialects.linalg.bodies import can_convert
 from irkit.dialects.linalg.generic import GenericOp, IndexOp, MapOp, ReduceOp
 from irkit.dialects.linalg.named import BroadcastOp, CopyOp, FillOp, MatmulOp, NamedOp, TransposeOp

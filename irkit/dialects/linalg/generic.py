@@ -57,7 +57,8 @@ class GenericOp(WrittenOutOp):
 
     def print(self, printer: ir.Printer) -> str:
         traits = format_dictionary({name: self.attributes[name] for name in TRAITS if name in self.attributes})
-        rest, body = printer.attributes(self, *TRAITS, keyword=" attrs = "), printer.region(self.regions[0], True)
+        rest = printer.attributes(self, *TRAITS, keyword=" attrs = ")
+        body = printer.region(self.regions[0], entry_label=True)
         return f" {traits}{self.print_operands(printer)}{rest} {body}{self.print_results()}"
 
     def generic_attributes(self) -> dict[str, ir.Attribute]:

@@ -117,7 +117,7 @@ class NamedOp(LinalgOp):
 
     def verify(self, rules: ir.Rules) -> None:
         super().verify(rules)
-        assert self.body  # Raises if the elements allow none.
+        _ = self.body  # Raises if the elements allow none.
 
 
 class TableOp(NamedOp, InsOutsOp):

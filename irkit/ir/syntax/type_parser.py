@@ -96,13 +96,11 @@ class TypeParser(Scanner):
         element_type = self.type()
         if isinstance(element_type, ShapedType | FunctionType):
             raise self.error("invalid tensor element type", start)
-        if not self.take(","):
-            return (
-                types.UnrankedTensorType(element_type) if shape is None else types.RankedTensorType(shape, element_type)
-            )
-        if shape is None:
+        if shape is not None:
+            return types.RankedTensorType(shape, element_type, _frozen(self.attribute()) if self.take(",") else None)
+        if self.take(","):
             raise self.error("cannot apply encoding to unranked tensor")
-        return types.RankedTensorType(shape, element_type, _frozen(self.attribute()))
+        return types.UnrankedTensorType(element_type)
 
     def _memref(self) -> BaseMemRefType:
         shape, start = self._shape(), self.position

@@ -35,19 +35,20 @@ def tensor_uses(op: Operation) -> list[Use]:
     return [Use(op, number) for number, operand in enumerate(op.operands) if is_tensor(operand)]
 
 
-ACCESSES: dict[type[Operation], Access] = {  # Any other operand but a destination is only read.
+ACCESSES: dict[type[Operation], Access] = {
     tensor.CastOp: Access(aliases=(0,), equivalent=True),
     tensor.ExtractSliceOp: Access(aliases=(0,)),
     tensor.DimOp: Access(),
+    Operation: Access(reads=True),  # Any other operand but a destination is only read.
 }
 
 
 def access(use: Use, summaries: Mapping[str, Summary]) -> Access:
     op, number = use
-    if isinstance(op, DestinationStyleOp) and (result := op.tied_result(number)) is not None:
-        return Access(reads=not op.overwrites(number), writes=True, aliases=(result,), equivalent=True)
+    if isinstance(op, DestinationStyleOp) and op.results and number in (inits := op.init_numbers):
+        return Access(reads=not op.overwrites(number), writes=True, aliases=(inits.index(number),), equivalent=True)
     if not isinstance(op, func.CallOp):
-        return ACCESSES.get(type(op), Access(reads=True))
+        return op.lookup(ACCESSES)[0]
     if op.callee in summaries:
         return summaries[op.callee].arguments[number]
     return worst_access(result.type for result in op.results)  # Recursive, so not analysed yet.

@@ -22,9 +22,9 @@ def buffer_type(
     return MemRefType(type.shape, type.element_type, layout, memory_space)
 
 
-def dynamic_sizes(buffer: Value, type: MemRefType, rewriter: Rewriter) -> list[Value]:
-    """Ask `buffer` for each size that `type` leaves open."""
-    dims = (rewriter.insert(ConstantOp(dim)).result for dim, size in enumerate(type.shape) if size is DYNAMIC)
+def dynamic_sizes(buffer: Value, rewriter: Rewriter) -> list[Value]:
+    """Ask `buffer` for each size that its type leaves open."""
+    dims = (rewriter.insert(ConstantOp(dim)).result for dim, size in enumerate(buffer.type.shape) if size is DYNAMIC)
     return [rewriter.insert(memref.DimOp(buffer, dim)).result for dim in dims]
 
 
@@ -36,7 +36,7 @@ def allocate_like(
         raise unsupported(rewriter.op, "copying of unranked tensors is not implemented")
     type = MemRefType(buffer.type.shape, buffer.type.element_type, None, (beside or buffer.type).memory_space)
     view = None if keep_contents else buffer.producer(memref.SubViewOp)
-    sizes = dynamic(view.slice.sizes) if view else dynamic_sizes(buffer, type, rewriter)
+    sizes = dynamic(view.slice.sizes) if view else dynamic_sizes(buffer, rewriter)
     new = rewriter.insert(memref.AllocOp(type, sizes, ALIGNMENT)).result
     if keep_contents:
         rewriter.insert(memref.CopyOp([buffer, new]))

@@ -103,7 +103,7 @@ class Bufferizer:
         copied = [use for number in range(len(op.operands)) if (use := Use(op, number)) in analysis.conflicts]
         # A slice may be much smaller than its source, so an op that only makes a view has its result copied.
         if copied and isinstance(op, tensor.CastOp | tensor.ExtractSliceOp) and isinstance(op.result.type, RankedType):
-            (view,) = LOWERINGS[op.__class__](lowering, op)
+            (view,) = op.lookup(LOWERINGS)[0](lowering, op)
             for user in op.result.users:
                 if isinstance(user, tensor.DimOp):  # It needs no contents, so it need not wait for the copy.
                     rewriter.set_operand(user, 0, view)

@@ -72,8 +72,8 @@ class InPlaceAnalysis:
 
     def _is_reading(self, use: Use) -> bool:
         """Are the contents read through this use? A cast or a slice passes the question on to its result."""
-        reads, writes, *_ = self.accesses[use]
-        return reads or (not writes and any(self.is_read[alias] for alias in self._aliases(use)))
+        access = self.accesses[use]
+        return access.reads or (not access.writes and any(self.is_read[alias] for alias in self._aliases(use)))
 
     def _reads_of(self, value: Value) -> list[Read]:
         uses = [use for use in value.uses if self._is_reading(use)]

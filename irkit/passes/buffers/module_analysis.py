@@ -29,8 +29,7 @@ def callees_first(module: ModuleOp) -> list[FuncOp]:
 
 def changing_types(op: Operation) -> list[Type]:
     """The tensor types that it mentions, and the types of functions, which may have tensors in them."""
-    arguments = [value for region in op.regions for block in region.blocks for value in block.arguments]
-    types = [value.type for value in (*op.operands, *op.results, *arguments)]
+    types = [value.type for value in (*op.operands, *op.results, *op.block_arguments)]
     if isinstance(op, FuncOp):
         types += op.type.inputs + op.type.results
     return [type for type in types if isinstance(type, TensorType | FunctionType)]
@@ -81,9 +80,9 @@ class ModuleAnalysis:
 
     def annotate_decisions(self, function: FuncOp, rewriter: Rewriter) -> Outcome:
         """Write the decisions into the IR as attributes, and change nothing else."""
-        accesses = self.summaries[function.sym_name].arguments
+        accesses = [ACCESS_NAMES[access.reads, access.writes] for access in self.summaries[function.sym_name].arguments]
         arguments = tuple(
-            entries | {"bufferization.access": ACCESS_NAMES[access[:2]]} if isinstance(type, TensorType) else entries
+            entries | {"bufferization.access": access} if isinstance(type, TensorType) else entries
             for type, entries, access in zip(function.type.inputs, function.arg_attrs, accesses, strict=True)
         )
         if any(arguments):
