@@ -58,7 +58,7 @@ def test_the_second_fault_can_be_found_from_the_recordings():
     blamed = repr(real.run(f"irkit blame {UPSAMPLE} --opt mlir-opt -- --canonicalize"))
     assert "FoldInsertPadIntoFill" in blamed and "%quiet[1] [3] [2]" in blamed
     confirm = next(line for line in blamed.splitlines() if "disable-patterns" in line)
-    assert "tensor.pad" in repr(real.run(confirm.replace("mlir-opt-22", "mlir-opt")))
+    assert "tensor.pad" in repr(real.run(confirm))
     assert "FoldInsertPadIntoFill" in repr(real.step(UPSAMPLE))
     assert "gives no error" in repr(real.halve(UPSAMPLE))
 

@@ -50,7 +50,7 @@ def record(compiler: str) -> None:
             real.halve(file, tuple(range(len(search) + 1)))
     for command in commands:
         real.output(shlex.split(command))
-    parts = {"by": {"label": real.compiler.label}, "programs": programs}
+    parts = {"by": {"name": real.compiler.name, "label": real.compiler.label}, "programs": programs}
     parts |= {"statuses": real.statuses, "outputs": real.outputs}
     (real.folder / COMMANDS).write_text(json.dumps(parts, indent=1) + "\n", encoding="utf-8", newline="\n")
 

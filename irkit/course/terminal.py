@@ -23,6 +23,7 @@ FLAGS = ["--canonicalize"]
 COMMANDS = "commands.json"
 IRKIT = [sys.executable, "-c", "import sys; from irkit.cli.main import main; sys.exit(main())"]
 TIMEOUT_S = 600
+GO_LIVE = f"To go live, open this lesson with `irkit lab` on a computer that has one. {HOW_TO_GET_ONE}"
 
 
 def _has_the_fault(compiler: Compiler) -> bool:
@@ -47,20 +48,21 @@ class Terminal:
         self.folder, self.compiler, self.why_not = Path(folder), None, "No real compiler is at hand."
         if compiler:
             self.compiler = choose_compiler(compiler)
-        elif sys.platform != "emscripten" and not os.environ.get(RECORDED_ONLY) and (found := find_compilers()):
+        elif not os.environ.get(RECORDED_ONLY) and (found := find_compilers()):
             self.compiler = next(filter(_has_the_fault, found), None)
             self.why_not = f"Your {found[0].label} does not give this lesson's error."
 
     def status(self) -> Rich:
         if self.compiler:
             return banner("good", "Live.", f"Each command below runs now, and `{COMPILER}` is {self.compiler.label}.")
-        said = f"{self.why_not} Each command below shows what a real one printed. To go live, install one and run "
-        return banner("info", "Recorded.", f"{said}this cell again: {HOW_TO_GET_ONE}")
+        return banner("info", "Recorded.", f"{self.why_not} Each command shows what a real one printed. {GO_LIVE}")
 
     def run(self, command: str) -> Rich:
         """One command of `mlir-opt` or `irkit`. No shell reads it."""
         try:
-            words = split_command(command)
+            # `irkit blame` prints a command with the compiler's own name, and that can be pasted here.
+            name = self.compiler.name if self.compiler else self._recorded("by")["name"]
+            words = [COMPILER if word == name else word for word in split_command(command)]
             status, output = self.output(words)
             source = self._source()
         except Diagnostic as error:
@@ -126,7 +128,7 @@ class Terminal:
 
     def _check_unchanged(self, file: str) -> None:
         if self._recorded("programs").get(file) != _read(file):
-            raise Diagnostic(f"{file} is not a program that was recorded, so it needs a compiler. {HOW_TO_GET_ONE}")
+            raise Diagnostic(f"{file} is not a program that was recorded, so it needs a compiler. {GO_LIVE}")
 
     def _replay(self, words: list[str]) -> tuple[int, str]:
         files, outputs = [word for word in words if word.endswith(".mlir")], self._recorded("outputs")
