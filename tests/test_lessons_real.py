@@ -9,14 +9,16 @@ from lab_browser import NOTEBOOKS
 from real_cases import each_compiler, needs
 from record_lesson import lessons_commands
 
-from irkit import parse
+from irkit import Trace, parse
 from irkit.course import terminal
 from irkit.course.terminal import RECORDED_ONLY, Terminal
 from irkit.judge.interpreter import run
 from irkit.judge.pin import pin
 from irkit.primers import fills
 from irkit.real.compilers import choose_compiler
+from irkit.real.hunt import Hunt
 from irkit.real.steps import first_broken
+from irkit.real.subjects import Irkit
 
 FRAME, UPSAMPLE = "real/frame.mlir", "real/upsample.mlir"
 ERROR = "expected fill value type"
@@ -51,6 +53,13 @@ def test_the_recordings_tell_the_lessons_story_with_no_process(monkeypatch):
     assert 0 < first_broken(trace) < len(trace) - 1
     search = real.halve(FRAME)
     assert "`FoldFillWithCopy`, on `linalg.copy`" in solve(search) and len(search.runs) <= 6
+
+
+def test_the_hunts_seed_is_still_lucky():
+    """If the generator has changed, pick a new seed for the lesson, and run tools/record_lesson.py."""
+    words = shlex.split(lessons_commands()[0])
+    programs = Hunt(Irkit(fills.FLAGS, fills.BUG.rules), int(words[words.index("--seed") + 1])).programs(0)[:10]
+    assert any(ERROR in str(Trace(program.text, fills.FLAGS, fills.BUG.rules).error) for program in programs)
 
 
 def test_the_second_fault_can_be_found_from_the_recordings():
