@@ -97,6 +97,7 @@ def test_the_widget_steps_through_the_trips_to_the_result():
         press(panel, "Next trip")
     assert seen == [["tensor<?xi32>", size] for size in "442"]
     assert repr(panel).startswith("After 3 trips.")
+    assert (panel.back.disabled, panel.next.disabled) == (False, True)
     panel.numbers["tile"].value = 0
     assert repr(panel).startswith("Before the first trip the run stops.")
 

@@ -50,6 +50,7 @@ class Trips(Panel):
         run = watch(self.module, {name: slider.value for name, slider in self.numbers.items()})
         self.trip.max = max(0, len(run.trips) - 1 + bool(run.results))
         number = self.trip.value
+        self.back.disabled, self.next.disabled = number == 0, number == self.trip.max
         body = show_trip(run, number) if number < len(run.trips) else Rich()
         return (
             _caption(run, number)
