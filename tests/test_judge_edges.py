@@ -355,6 +355,22 @@ RIGHT = {
         f"scf.for %k = %c0 to %c4 step %c1 {{ %v = memref.load %b[%k] : {FOUR}; "
         f"memref.store %v, %a[%k] : {FOUR}; memref.store %x, %b[%k] : {FOUR} }}",
     ),
+    "a reduction that is the same on each trip": 2
+    * [
+        f(
+            "%a: tensor<2xi8>, %o: tensor<1xi8>",
+            "",
+            "scf.for %k = %c0 to %c5 step %c1 {",
+            "%y = linalg.conv_1d ins(%a, %a : tensor<2xi8>, tensor<2xi8>) outs(%o : tensor<1xi8>) -> tensor<1xi8> }",
+        )
+    ],
+    "either buffer of a tensor": pair(
+        f"%m: {M}",
+        M,
+        f"%t = bufferization.to_tensor %m restrict writable : {M} to {T}; "
+        f"%r = bufferization.to_buffer %t read_only : {T} to {M}",
+        f"%r = memref.cast %m : {M} to {M}",
+    ),
     "a private signature": [
         HELPER.format(XY) + f(X, "f32", "%r = call @g(%x, %x) : (f32, f32) -> f32"),
         HELPER.format(X) + f(X, "f32", "%r = call @g(%x) : (f32) -> f32"),

@@ -1,13 +1,12 @@
 """`irkit check`: the laws, on one pair of programs."""
 
 import argparse
-import sys
 
 from irkit.cli.files import read_source, write_text
 from irkit.ir import Diagnostic, parse, parse_unverified
 from irkit.judge.compare import check_pair
 
-NO_DIFFERENCE, COUNTEREXAMPLE, UNREADABLE, UNDECIDED = range(4)
+NO_DIFFERENCE, COUNTEREXAMPLE, UNDECIDED = 0, 1, 3  # Unreadable input raises, which ends the command with 2.
 INPUTS = 256
 
 
@@ -18,19 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        if args.before == args.after == "-":
-            raise Diagnostic("only one of the two programs can come from standard input")
-        before = parse(read_source(args.before), allow_unregistered=True)
-        after = parse_unverified((source := read_source(args.after)), allow_unregistered=True)
-        if not any(line.strip() and not line.lstrip().startswith("//") for line in source.lines):
-            raise Diagnostic(f"{source.name} holds no program. Did the compiler fail?")
-    except Diagnostic as error:
-        print(error if error.location else f"irkit: {error}", file=sys.stderr)
-        return UNREADABLE
-    except OSError as error:
-        print(f"irkit: error: {error.filename}: {error.strerror}", file=sys.stderr)
-        return UNREADABLE
+    if args.before == args.after == "-":
+        raise Diagnostic("only one of the two programs can come from standard input")
+    before = parse(read_source(args.before), allow_unregistered=True)
+    after = parse_unverified((source := read_source(args.after)), allow_unregistered=True)
+    if not any(line.strip() and not line.lstrip().startswith("//") for line in source.lines):
+        raise Diagnostic(f"{source.name} holds no program. Did the compiler fail?")
     report = check_pair(before, after, INPUTS)
     lines = [report, *(report.remarks if report.passed else ()), report.error or report.undefined]
     write_text("-", "".join(f"{line}\n" for line in lines if line))

@@ -108,7 +108,7 @@ class Condition:
         return gap == 0 if self.exact else gap >= 0
 
 
-class Finding(NamedTuple):
+class Answer(NamedTuple):
     """Whether a condition holds in this run, and the condition itself if another input could change that."""
 
     holds: bool
@@ -116,30 +116,30 @@ class Finding(NamedTuple):
 
 
 Clause = tuple[Condition, ...]  # At least one must hold. The first is the usual way, and the rest are edge cases.
-ALWAYS, NEVER = Finding(True), Finding(False)
+YES, NO = Answer(True), Answer(False)
 
 
-def _on_formulas(a: int, b: int, holds: bool, *, exact: bool) -> Finding:
+def _on_formulas(a: int, b: int, holds: bool, *, exact: bool) -> Answer:
     if formula_of(a) == formula_of(b):
-        return Finding(holds)
-    return Finding(holds, Condition(Calculation(operator.sub, formula_of(a), formula_of(b)), exact))
+        return Answer(holds)
+    return Answer(holds, Condition(Calculation(operator.sub, formula_of(a), formula_of(b)), exact))
 
 
-def equal(a: int, b: int) -> Finding:
+def equal(a: int, b: int) -> Answer:
     if type(a) is type(b) is int:
-        return ALWAYS if a == b else NEVER
+        return YES if a == b else NO
     return _on_formulas(a, b, a == b, exact=True)
 
 
-def at_least(a: int, b: int) -> Finding:
+def at_least(a: int, b: int) -> Answer:
     if type(a) is type(b) is int:
-        return ALWAYS if a >= b else NEVER
+        return YES if a >= b else NO
     return _on_formulas(a, b, a >= b, exact=False)
 
 
-def below(a: int, b: int) -> Finding:
+def below(a: int, b: int) -> Answer:
     return at_least(b - 1, a)
 
 
-def any_holds(*options: Finding) -> bool:
+def any_holds(*options: Answer) -> bool:
     return any(option.holds for option in options)

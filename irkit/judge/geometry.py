@@ -1,4 +1,4 @@
-"""Where the elements of an array lie, and whether a type is true of that. Nothing here touches an element."""
+"""Where the elements of an array lie, whether a type is true of that, and the errors that end a run."""
 
 from collections.abc import Callable, Sequence
 from operator import mul
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from irkit.ir import DYNAMIC, Diagnostic, Dim, MemRefType, RankedType, Type, implies
 from irkit.judge.conditions import any_holds, equal
 
-Fact = Any  # The `Geometry` of an array, the int of an index, and None for any other value.
+Known = Any  # The `Geometry` of an array, the int of an index, and None for any other value.
 
 
 class UndefinedBehaviour(Diagnostic):

@@ -15,6 +15,7 @@ from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
 MAX_ELEMENTS = 1 << 22  # In one array or buffer.
 MAX_RANK = 32
 ALL: Any = np.True_  # Stands for an array that is true everywhere, and costs nothing to combine with another.
+NONE: Any = np.False_
 
 
 class Contents(NamedTuple):
@@ -54,6 +55,7 @@ class Buffer:
         self.made_for: Geometry | None = None  # The argument, if the search for inputs may make that larger.
         self.is_on_heap = True  # Not so that of a global or of `memref.alloca`.
         self.is_constant = self.is_freed = False
+        self.is_any_buffer = False  # `to_buffer` gave it, which does not promise to copy.
         self.is_shared = False  # Between arguments.
         self.is_lent = False  # A tensor looks at the buffer of a memref.
 

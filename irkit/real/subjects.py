@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol, Self
 
 from irkit.ir import Diagnostic, ModuleOp, ParseError, Rules, Source, parse, parse_unverified, print_ir, verifies
 from irkit.judge.compare import Report, check_passes
-from irkit.judge.geometry import Fact
+from irkit.judge.geometry import Known
 from irkit.passes import run_passes
 from irkit.real.blame import blame, without_pattern
 from irkit.real.compilers import GENERIC, Compiler, quote, reading_flags
@@ -28,7 +28,7 @@ ERROR = re.compile(r"<stdin>:(\d{1,9}).*?error: (.*)")
 class Program(NamedTuple):
     module: ModuleOp
     text: str
-    witness: Sequence[Fact] | None = None  # If given, agreeing on this one input is enough.
+    witness: Sequence[Known] | None = None  # If given, agreeing on this one input is enough.
 
     @classmethod
     def of(cls, module: ModuleOp) -> Self:

@@ -10,7 +10,7 @@ from irkit.ir import Diagnostic, ModuleOp, Type, index, verifies
 from irkit.judge.compare import Report
 from irkit.judge.compare.functions import Comparison
 from irkit.judge.elements import format_of
-from irkit.judge.geometry import Fact, Geometry
+from irkit.judge.geometry import Geometry, Known
 from irkit.judge.memory import Contents, Datum, View
 from irkit.judge.signatures import check_promises, check_same_kinds
 
@@ -18,7 +18,7 @@ from irkit.judge.signatures import check_promises, check_same_kinds
 ELEMENTS = np.random.default_rng(0).permutation(np.arange(-30, 31))
 
 
-def _argument(fact: Fact, type: Type, number: int) -> Datum:
+def _argument(fact: Known, type: Type, number: int) -> Datum:
     if type == index:
         return int(fact or 0)
     format = format_of(type)
@@ -31,7 +31,7 @@ def _argument(fact: Fact, type: Type, number: int) -> Datum:
     )
 
 
-def agrees_on(witness: Sequence[Fact], before: ModuleOp, after: ModuleOp) -> bool:
+def agrees_on(witness: Sequence[Known], before: ModuleOp, after: ModuleOp) -> bool:
     """False for any difference and any doubt, which the judge can then look into."""
     symbols = after.symbols
     pairs = [(old, symbols.get(old.sym_name)) for old in before.body if isinstance(old, FuncOp) and old.body]

@@ -12,6 +12,7 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 import numpy as np
 
@@ -214,8 +215,8 @@ def layers() -> Iterator[Row]:
 
 
 def cost(action: Callable[..., object], *arguments: object) -> tuple[float, int]:
-    """Seconds, and bytes at the peak."""
-    seconds = min(timed(action, *arguments) for _ in range(3))
+    """Seconds of CPU, and bytes at the peak."""
+    seconds = min(repeat(lambda: action(*arguments), timer=time.process_time, number=1, repeat=3))
     tracemalloc.start()
     action(*arguments)
     peak = tracemalloc.get_traced_memory()[1]

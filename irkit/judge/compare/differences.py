@@ -95,7 +95,7 @@ def aliasing_difference(old: FuncOp, before: Run, after: Run) -> str | None:
             continue
         if b.buffer.is_freed and not a.buffer.is_freed:
             return f"Result {number} is now in a buffer that has been freed."
-        if isinstance(type, BaseMemRefType):
+        if isinstance(type, BaseMemRefType) and not (a.buffer.is_any_buffer or b.buffer.is_any_buffer):
             was, now = _home(before, a), _home(after, b)
             if was != now:
                 return f"Result {number} was in the buffer of {was}, and is now in that of {now}."

@@ -94,11 +94,11 @@ class _Pair:
         try:
             after = self._run(trial, self.new, self.comparison.after)
         except UndefinedBehaviour as error:
-            op = next((op for op in self.comparison.after.module.walk() if op.id == error.op_id), self.new)
+            op = self.comparison.after.module.find(error.op_id) or self.new
             culprit = "passing it is" if op is self.new else f"its {op.name} has"
             message = f"{name} was defined on this input, but now {culprit} {error.message}."
             results = "\n".join(show(contents_of(result).export()) for result in before.results) or "(no results)"
-            return self._failure(trial, message, results, "undefined behaviour", undefined=error)
+            return self._failure(trial, message, (results, "undefined behaviour"), undefined=error)
         self.search.hold_to(before, after)
         if not make_same_calls(before, after):
             return self._failure(trial, f"{name} no longer makes the same calls to functions that have no body.")
@@ -139,10 +139,10 @@ class _Pair:
         message = f"{seen.what} of @{self.old.sym_name} {seen.describe(difference.changed)}."
         if difference.is_rounding:
             message += " That is a difference in rounding alone, but no fastmath flag or op allows it."
-        return self._failure(trial, message, show(seen.before.export()), show(seen.after.export()))
+        return self._failure(trial, message, (show(seen.before.export()), show(seen.after.export())))
 
     def _failure(
-        self, trial: Trial, message: str, *results: str, undefined: UndefinedBehaviour | None = None
+        self, trial: Trial, message: str, results: Sequence[str] = (), *, undefined: UndefinedBehaviour | None = None
     ) -> Failure:
         self.report.undefined = undefined
         input = describe_input(self.new, self._arguments(trial, self.new, self.comparison.after))

@@ -9,6 +9,7 @@ from irkit.judge.inputs.fillings import DESCRIPTIONS
 from irkit.judge.inputs.search import Trial
 from irkit.judge.laws import Failure
 from irkit.judge.memory import Contents, View
+from irkit.support.words import plural
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Report:
         parts = [_range(name, numbers) for name, numbers in self.numbers.items() if numbers]
         if self.overlapped:
             parts.append("memrefs that overlap")
-        inputs = _count(self.tried, "input") + (f", with {_listed(parts)}" if parts else "")
+        inputs = plural(self.tried, "input") + (f", with {_listed(parts)}" if parts else "")
         return inputs + ("; each function with no body was played by a stand-in" if self.assumes_outside else "")
 
     @property
@@ -61,7 +62,7 @@ class Report:
         remarks = [
             (self.fillings, f"Elements were {_listed(list(self.fillings))}."),
             (self.rounding, "Some floats differ in rounding alone, where a fastmath flag or the op itself allows it."),
-            (self.too_large, f"{_count(self.too_large, 'more input')} took too long or too much memory."),
+            (self.too_large, f"{plural(self.too_large, 'more input')} took too long or too much memory."),
             (not self.saw_defined, "The original leaves no defined element, so no values were compared."),
         ]
         return [remark for applies, remark in remarks if applies]
@@ -70,10 +71,6 @@ class Report:
         if self.failure:
             return str(self.failure)
         return f"Undecided: {self.undecided}" if self.undecided else f"No difference on {self.bounds}."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _listed(parts: list[str]) -> str:

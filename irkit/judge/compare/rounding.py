@@ -19,11 +19,11 @@ from irkit.judge.elements import DOUBLE, Array, FloatFormat, Format, format_of, 
 from irkit.judge.geometry import CannotRun
 from irkit.judge.interpreter.machine import Machine, Watcher
 from irkit.judge.interpreter.scalars import ROWS
-from irkit.judge.memory import ALL, Contents
+from irkit.judge.memory import ALL, NONE, Contents
 from irkit.judge.walk import Program
 
 FREE_TO_ROUND = frozenset({"reassoc", "contract", "arcp", "afn"})
-IN_ANY_ORDER = ("arith.maximumf", "arith.minimumf", "arith.maxnumf", "arith.minnumf", "arith.select")
+NEVER_ROUND = ("arith.maximumf", "arith.minimumf", "arith.maxnumf", "arith.minnumf", "arith.select")
 WIDE_TOLERANCE = 2.0**-40  # Some thousands of roundings in 64 bits.
 CONSTANT_TOLERANCE = 4  # Gaps between floats, for a constant that the rewrite worked out.
 NEAR_OVERFLOW = 1e150  # The product of two such floats does not fit in 64 bits.
@@ -44,14 +44,14 @@ def _unrounded(type: Type) -> Format:
 
 def leeway(machine: Machine, op: ScalarOp, operands: Sequence[Contents], result: Contents) -> Array:
     """Where the op may give another float than the one that irkit computes."""
-    is_reduction_step = op.name not in IN_ANY_ORDER and not machine.accumulators.isdisjoint(op.operands)
+    is_reduction_step = op.name not in NEVER_ROUND and not machine.accumulators.isdisjoint(op.operands)
     if ROWS[op.name].is_approximate or op.flags & FREE_TO_ROUND or is_reduction_step:
         return ALL
     if "nsz" in op.flags:
         return result.values == 0
     if op.name in ("arith.maxnumf", "arith.minnumf"):
         return (operands[0].values == 0) & (operands[1].values == 0)
-    return ~ALL
+    return NONE
 
 
 def _undefine_leeway(machine: Machine, op: ScalarOp, operands: Sequence[Contents], result: Contents) -> Contents:
@@ -129,7 +129,7 @@ class Rounding:
     def _agree(self, unrounded: Observation, scale: float) -> Array:
         a, b = unrounded.before.values, unrounded.after.values
         if not unrounded.has_same_sizes:
-            return ~ALL
+            return NONE
         if a.dtype.kind != "f":
             return same_bits(a, b)
         agree = same_bits(a, b) | (abs(a - b) <= self.tolerance * scale) | (scale > NEAR_OVERFLOW)

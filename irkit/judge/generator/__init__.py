@@ -11,7 +11,7 @@ from irkit.ir import BaseMemRefType, Block, ModuleOp, Region, TensorType
 from irkit.judge.generator import basics, control, reshaping, structured
 from irkit.judge.generator.builder import Builder, Kind, Step
 from irkit.judge.generator.wide import WideBuilder
-from irkit.judge.geometry import Fact
+from irkit.judge.geometry import Known
 
 
 def generate(
@@ -27,7 +27,7 @@ def generate(
 
 def generate_with_witness(
     rng: Random, steps: int = 6, kinds: Sequence[Kind] = (TensorType, BaseMemRefType), *, wide: bool = False
-) -> tuple[ModuleOp, list[Fact]]:
+) -> tuple[ModuleOp, list[Known]]:
     """The module, and for each argument of `@main` the geometry or the number that it was built around."""
     module = ModuleOp(regions=[Region([Block()])])
     chosen = kinds if rng.random() < 0.1 else [rng.choice(kinds)]

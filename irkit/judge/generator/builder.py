@@ -37,7 +37,7 @@ from irkit.ir import (
     index,
     verifies,
 )
-from irkit.judge.geometry import Fact, Geometry, lay_out
+from irkit.judge.geometry import Geometry, Known, lay_out
 from irkit.judge.interpreter.survey import survey
 
 Kind = type[TensorType] | type[BaseMemRefType]
@@ -61,7 +61,7 @@ class Builder:
         self.rng, self.module, self.kinds, self.menu = rng, module, kinds, menu
         self.block = self.entry = Block()
         self.may_call, self.depth = True, 0
-        self.facts: dict[Value, Fact] = {}  # Of each value in scope.
+        self.facts: dict[Value, Known] = {}  # Of each value in scope.
         # Each function has habits of its own, which makes rare combinations less rare than one fixed rate would.
         self.open_sizes, self.open_strides, self.operand_rate = rng.choices((0.1, 0.4, 0.7), k=3)
         self.element = rng.choice(ELEMENT_TYPES)
@@ -129,7 +129,7 @@ class Builder:
         self.facts.update(zip(self.insert(op).results, facts, strict=True))
         return (op.results or op.operands)[0]
 
-    def argument(self, type: Type, fact: Fact = None) -> Value:
+    def argument(self, type: Type, fact: Known = None) -> Value:
         self.entry.arguments.append(value := Value(type, self.entry))
         self.facts[value] = fact
         return value

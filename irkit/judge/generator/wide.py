@@ -23,7 +23,7 @@ from irkit.ir import (
     verifies,
 )
 from irkit.judge.generator.builder import Builder, DoesNotFit, Kind, Menu, Step
-from irkit.judge.geometry import Fact, Geometry
+from irkit.judge.geometry import Geometry, Known
 
 WideStep = Callable[["WideBuilder", Kind], object]
 FAVOURITES = 4
@@ -51,7 +51,7 @@ class WideBuilder(Builder):
     def typed(self, *values: Value) -> str:
         return f"{self.spell(*values)} : {commas(value.type for value in values)}"
 
-    def write(self, text: str, *facts: Fact, into: Block | None = None) -> Operation:
+    def write(self, text: str, *facts: Known, into: Block | None = None) -> Operation:
         """Add the op that `text` spells, with a fact for each result."""
         parser, scratch = Parser(Source(text)), Block()
         parser.values = {name: value for value, name in self.names.items()}
@@ -67,11 +67,11 @@ class WideBuilder(Builder):
         self.facts.update(zip(op.results, facts or [None] * len(op.results), strict=True))
         return op
 
-    def make(self, text: str, fact: Fact = None) -> Value:
+    def make(self, text: str, fact: Known = None) -> Value:
         return self.write(text, fact).result
 
     @contextmanager
-    def inside(self, block: Block, facts: Sequence[Fact] = ()) -> Iterator[None]:
+    def inside(self, block: Block, facts: Sequence[Known] = ()) -> Iterator[None]:
         """Steps go into `block`, whose arguments have these facts. What they make there is out of scope afterwards."""
         outer, in_scope = self.block, set(self.facts)
         self.block, self.depth = block, self.depth + 1

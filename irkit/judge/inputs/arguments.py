@@ -11,13 +11,14 @@ from irkit.judge.elements import FloatFormat, format_of
 from irkit.judge.geometry import lay_out, shape_fits, spell_sizes
 from irkit.judge.memory import Contents, Datum, View, copies
 from irkit.judge.walk import blaming
+from irkit.support.words import plural
 
 
 def import_arguments(function: FuncOp, given: Sequence[Any]) -> list[Datum]:
     """Copies of the user's values. An array is laid out to fit its type, and a `View` keeps its layout."""
     types = function.type.inputs
     if not isinstance(given, list | tuple) or len(given) != len(types):
-        count = f"{len(types)} argument" + ("" if len(types) == 1 else "s")
+        count = plural(len(types), "argument")
         raise Diagnostic(f"@{function.sym_name} takes a list of {count}: {list(types)}", function.location, function.id)
     arguments = []
     for number, (value, type) in enumerate(zip(given, types, strict=True)):

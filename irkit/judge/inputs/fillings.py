@@ -83,7 +83,8 @@ def pairs(request: Request) -> Array:
     """The edges in order. Two arguments get neighbours such as 0 and -0, then the same swapped, then equal values."""
     choices, start = edge_values(request.format, request.landmarks), request.turn * request.count
     lap, place = np.divmod(np.arange(start, start + request.count, dtype=np.int64), len(choices))
-    is_ahead = lap % LAPS == 1 - request.position % 2
+    leading_lap = 0 if request.position % 2 else 1  # On the third lap, no argument is ahead of another.
+    is_ahead = lap % LAPS == leading_lap
     return choices[(place + is_ahead) % len(choices)]
 
 

@@ -14,6 +14,7 @@ from irkit.judge.geometry import CannotRun, Geometry, PastLimit, lay_out, shape_
 from irkit.judge.inputs.fillings import Filling, Request, counting
 from irkit.judge.inputs.guesses import Guess
 from irkit.judge.inputs.landmarks import Landmarks
+from irkit.judge.interpreter.machine import first_from_outside
 from irkit.judge.memory import Buffer, Contents, Datum, View, require_within_limits
 from irkit.judge.walk import Program
 
@@ -52,7 +53,8 @@ class Input:
         first = 1
         for number, type in enumerate(types):
             arguments.append(self._fill(number, type, views.get(number), rng, position=number, first=first))
-            first += views[number].count if number in views else int(type != index)
+            if type != index:  # An index is part of the guess, and takes no element.
+                first += views[number].count if number in views else 1
         return arguments
 
     def _sharing_groups(self, function: FuncOp) -> list[list[int]]:
@@ -90,7 +92,9 @@ class Input:
         position, view = list(self.supplied).index(key), None
         if isinstance(original, ShapedType):
             view = View.allocate(self.guess.geometry(key), format_of(type).dtype)
-        datum = self._fill(key, original, view, Random(f"{self.seed} {key}"), position, first=60 + 7 * position)
+        datum = self._fill(
+            key, original, view, Random(f"{self.seed} {key}"), position, first=first_from_outside(position)
+        )
         return pass_as([datum], [original], [type], program)[0]
 
 

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Hashable
 from itertools import chain, cycle
 from math import prod
+from operator import itemgetter
 from random import Random
 
 from irkit.dialects.func import FuncOp
@@ -31,7 +32,7 @@ FIRST_FILLINGS = (counting, scrambled, small, edges, positive, pairs, sprinkled,
 LATER_FILLINGS = (pairs, scrambled, pairs, edges, pairs, bounded, pairs, sprinkled, pairs, small, pairs, edges)
 SMALL_SIZE, SMALL_INDEX, SMALL_RANK = 5, 4, 3  # Of a random guess. A repair goes as far as the program demands.
 MAX_SIZE, MAX_SHARED_EDGE = 2**16 + 1, 65
-ALWAYS = (0, 1, 2, 9, 33)  # No element or trip, one, a few and many.
+COUNTS = (0, 1, 2, 9, 33)  # No element or trip, one, a few and many.
 FAR_INDICES = (-1, -7, 2**31, 2**32, 2**63 - 1, -(2**63))
 
 Target = tuple[Unknown, int]
@@ -49,7 +50,7 @@ class Schedule:
         self.targets = deque[Target]()
         self.memrefs = sum(isinstance(type, BaseMemRefType) for type in function.type.inputs)
         two_tiles = [2 * number for number in landmarks.integers if 0 < number < MAX_SHARED_EDGE]
-        beside = dict.fromkeys([*ALWAYS[:3], *landmarks.beside_integers, *ALWAYS, *two_tiles])
+        beside = dict.fromkeys([*COUNTS[:3], *landmarks.beside_integers, *COUNTS, *two_tiles])
         self.edges = {
             "size": [number for number in beside if 0 <= number <= MAX_SIZE],
             "index": [number for number in dict.fromkeys([*beside, *FAR_INDICES]) if -(2**63) <= number < 2**63],
@@ -69,7 +70,8 @@ class Schedule:
         filling = self.rng.choice((scrambled, positive)) if target else next(self.fillings)
         overlaps = self.memrefs > 1 and attempt % 3 == 2
         self.turns[filling] += 1
-        return Input(guess, self.landmarks, filling, self.turns[filling] - 1, attempt, overlaps), target and target[0]
+        input = Input(guess, self.landmarks, filling, turn=self.turns[filling] - 1, seed=attempt, overlaps=overlaps)
+        return input, target[0] if target else None
 
     def _aim(self, guess: Guess, unknown: Unknown, edge: int, *, together: bool) -> None:
         """Some faults need several sizes or indices at an edge. If that is not defined, this one gets another turn."""
@@ -104,13 +106,13 @@ class Schedule:
             self.reached.update(input.guess.items())
         new = [unknown for unknown in input.guess if unknown.kind in self.edges and unknown not in self.unknowns]
         self.unknowns |= dict.fromkeys(new)
-        # Each edge is first tried on some unknown, and only then on the others, in case time runs out.
-        ranked = [
-            ((number - place) % len(new) if edge else 0, place, number, (unknown, edge))
-            for number, unknown in enumerate(new)
-            for place, edge in enumerate(self.edges[unknown.kind])
-        ]
-        self.targets.extend(target for *_, target in sorted(ranked, key=lambda entry: entry[:3]))
+        # The first round tries 0 on every unknown. Each other edge goes to one in each round, in case time runs out.
+        rounds: list[list[tuple[int, Target]]] = [[] for _ in new]
+        for number, unknown in enumerate(new):
+            for place, edge in enumerate(self.edges[unknown.kind]):
+                rounds[(number - place) % len(new) if edge else 0].append((place, (unknown, edge)))
+        for round in rounds:
+            self.targets.extend(target for _, target in sorted(round, key=itemgetter(0)))
 
     @property
     def has_covered_the_edges(self) -> bool:

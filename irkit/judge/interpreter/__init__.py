@@ -7,10 +7,7 @@ import numpy as np
 
 from irkit.ir import ModuleOp, Type, parse
 from irkit.judge.geometry import CannotRun, NoMeaning, UndefinedBehaviour, lay_out
-from irkit.judge.inputs import search
 from irkit.judge.inputs.arguments import import_arguments
-from irkit.judge.inputs.input import pass_as
-from irkit.judge.inputs.landmarks import find_landmarks
 from irkit.judge.interpreter import affine, arith, bufferization, constants, func, linalg, math, memref, scf, tensor
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Datum, View, contents_of
@@ -50,9 +47,14 @@ def example_inputs(module: ModuleOp | str, function: str | None = None) -> list[
 
     If there are none, `NoMeaning` says why.
     """
+    # The search runs programs, and so imports this package.
+    from irkit.judge.inputs.input import pass_as
+    from irkit.judge.inputs.landmarks import find_landmarks
+    from irkit.judge.inputs.search import Search
+
     module = parse(module) if isinstance(module, str) else module
     program, entry = Program(module), entry_point(module, function)
-    trial = next(search.Search(program, entry, find_landmarks(module, module)).trials(attempts=40))
+    trial = next(Search(program, entry, find_landmarks(module, module)).trials(attempts=40))
     types = entry.type.inputs
     data = zip(pass_as(trial.arguments, types, types, program), types, strict=True)
     return [datum if _needs_its_layout(datum, type) else _export(datum) for datum, type in data]

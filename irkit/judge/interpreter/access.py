@@ -11,7 +11,7 @@ from irkit.dialects import memref, tensor
 from irkit.dialects.common import CastLikeOp, DimLikeOp, ReadLikeOp
 from irkit.dialects.slices import Slice
 from irkit.ir import Value
-from irkit.judge.conditions import Finding, Traced, at_least, below, equal
+from irkit.judge.conditions import Answer, Traced, at_least, below, equal
 from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import Contents, View
@@ -65,9 +65,7 @@ def slot_of(
     return slot
 
 
-def require_inside(
-    machine: Machine, first: int, last: int, dim: int, size: int, unless: Sequence[Finding] = ()
-) -> None:
+def require_inside(machine: Machine, first: int, last: int, dim: int, size: int, unless: Sequence[Answer] = ()) -> None:
     if not machine.holds(at_least(first, 0), *unless):
         raise undefined(f"index {first} is out of bounds along dimension {dim}, whose size is {size}")
     if not machine.holds(below(last, size), *unless):

@@ -13,17 +13,17 @@ from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.interpreter.scalars import ROWS, Row, Scalar, scalar
 from irkit.judge.memory import ALL, Contents, Datum
 
-Binary = Callable[[Any, Any], Any]
+OnArrays = Callable[[Any, Any], Any]
 
 
 # Integers.
 
 
-def signed(apply: Binary) -> Row:
+def signed(apply: OnArrays) -> Row:
     return Row(lambda op, a, b: apply(op.source.signed(a), op.source.signed(b)))
 
 
-def unsigned(apply: Binary) -> Row:
+def unsigned(apply: OnArrays) -> Row:
     return Row(lambda op, a, b: apply(op.source.unsigned(a), op.source.unsigned(b)))
 
 
@@ -42,7 +42,7 @@ def _unless_wrapped(op: Scalar, result: Array, exact: Callable[[Callable[[Array]
     return Contents(result, defined)
 
 
-def wrapping(apply: Binary) -> Row:
+def wrapping(apply: OnArrays) -> Row:
     def compute(op: Scalar, a: Array, b: Array) -> Array | Contents:
         result: Array = apply(op.source.signed(a), op.source.signed(b))
         if not op.flags:
@@ -76,7 +76,7 @@ def shift_right(*, is_signed: bool) -> Row:
     return Row(compute)
 
 
-def division(apply: Binary, *, is_signed: bool) -> Row:
+def division(apply: OnArrays, *, is_signed: bool) -> Row:
     def compute(op: Scalar, a: Array, b: Array) -> Contents:
         a, b = map(op.source.signed if is_signed else op.source.unsigned, (a, b))
         if is_signed and ((a == op.source.lowest) & (b == -1)).any():
@@ -124,13 +124,13 @@ def minimum(a: Array, b: Array) -> Array:
     return -maximum(-a, -b)
 
 
-def ignoring_nan(apply: Binary) -> Row:
+def ignoring_nan(apply: OnArrays) -> Row:
     return floating(lambda a, b: np.where(np.isnan(a), b, np.where(np.isnan(b), a, apply(a, b))))
 
 
 # Comparing and choosing.
 
-ORDERS: dict[str, Binary] = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+ORDERS: dict[str, OnArrays] = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
 def cmpi(op: Scalar, a: Array, b: Array) -> Any:

@@ -4,7 +4,7 @@ from irkit.dialects.bufferization import MaterializeInDestinationOp, ToBufferOp,
 from irkit.judge.geometry import admits, lay_out
 from irkit.judge.interpreter.access import read_while_writing, require_same_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
-from irkit.judge.memory import ALL, View
+from irkit.judge.memory import NONE, View
 
 
 @runs(MaterializeInDestinationOp)
@@ -29,7 +29,7 @@ def to_tensor(machine: Machine, op: ToTensorOp) -> View:
     # Bufferization may now use the buffer as scratch space, so nobody can rely on what is left in it.
     contents = machine.read(buffer)
     tensor = machine.new_tensor(buffer.sizes, op.result.type, contents)
-    machine.write(buffer, contents._replace(defined=~ALL))
+    machine.write(buffer, contents._replace(defined=NONE))
     return tensor
 
 
@@ -40,5 +40,5 @@ def to_buffer(machine: Machine, op: ToBufferOp) -> View:
     if tensor.buffer.is_lent and admits(type, tensor.geometry):
         return tensor
     buffer = machine.write(machine.allocate(lay_out(tensor.sizes, type), type), machine.read(tensor))
-    buffer.buffer.is_constant = "read_only" in op.attributes
+    buffer.buffer.is_constant, buffer.buffer.is_any_buffer = "read_only" in op.attributes, True
     return machine.require_type(buffer, type)

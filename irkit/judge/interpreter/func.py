@@ -5,7 +5,7 @@ import numpy as np
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import BaseMemRefType
 from irkit.judge.geometry import CannotRun
-from irkit.judge.interpreter.machine import Machine, OutsideCall, runs
+from irkit.judge.interpreter.machine import Machine, OutsideCall, first_from_outside, runs
 from irkit.judge.memory import Contents, Datum, View
 
 
@@ -36,7 +36,7 @@ def stand_in(machine: Machine, op: CallOp, callee: FuncOp) -> list[Datum]:
             and not machine.view(operand).buffer.is_constant
         ):
             view, format = machine.view(operand), machine.program.format_of(operand.type)
-            numbers = np.arange(view.count, dtype=np.int64).reshape(view.sizes) % 100 + 7 * number + 57
+            numbers = first_from_outside(number) + np.arange(view.count, dtype=np.int64).reshape(view.sizes)
             machine.write(view, Contents(format.fit(numbers)))
     results = [
         machine.outside.supply(("call", number, n), type, machine.program) for n, type in enumerate(callee.type.results)

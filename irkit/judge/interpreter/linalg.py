@@ -19,6 +19,7 @@ from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.interpreter.reductions import Reduction, find_reduction
 from irkit.judge.memory import Contents, Datum, View, contents_of
 from irkit.judge.walk import Program
+from irkit.support.words import plural
 
 STEPS_TO_START = 8  # Setting up a nest takes about as long as this many scalar ops.
 
@@ -57,10 +58,10 @@ def linalg(machine: Machine, op: LinalgOp) -> list[Datum]:
         outs = [machine.new_tensor(out.sizes, result.type, machine.read(out)) for out, result in copies]
     inputs = [_as_it_is_read(machine, op, plan, number, outs) for number in range(plan.inputs)]
     if all(lengths):
-        outer = machine.loop_indices, machine.accumulators
-        machine.accumulators = plan.accumulators
+        outer = machine.lanes, machine.loop_indices, machine.accumulators
+        machine.lanes, machine.accumulators = (), plan.accumulators  # It is the same in each lane of a loop around it.
         Nest(machine, plan, lengths, [*inputs, *outs]).run()
-        machine.loop_indices, machine.accumulators = outer
+        machine.lanes, machine.loop_indices, machine.accumulators = outer
     return [*outs] if op.results else []
 
 
@@ -93,8 +94,7 @@ def _spell_size(array: View, dim: int) -> str:
     size = array.sizes[dim]
     if len(array.sizes) > 2:
         return f"{size} along dimension {dim}"
-    noun = ("row", "column")[dim] if len(array.sizes) == 2 else "element"
-    return f"{size} {noun}" if size == 1 else f"{size} {noun}s"
+    return plural(size, ("row", "column")[dim] if len(array.sizes) == 2 else "element")
 
 
 def _as_it_is_read(machine: Machine, op: LinalgOp, plan: Plan, number: int, outs: Sequence[View]) -> Datum:

@@ -8,7 +8,7 @@ import numpy as np
 
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import Operation, RankedType, Type, Value
-from irkit.judge.conditions import ALWAYS, Clause, Finding, any_holds, equal
+from irkit.judge.conditions import YES, Answer, Clause, any_holds, equal
 from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour, false_claim
 from irkit.judge.memory import Buffer, Contents, Datum, View, contents_of, require_within_limits
 from irkit.judge.walk import LIMITS, Limits, Program, Walker, blame, blaming
@@ -33,10 +33,7 @@ def runs(*kinds: type[Operation], lanewise: bool = False) -> Callable[[M], M]:
 
 def find_meaning(op: Operation) -> Meaning | None:
     """Its own, or that of its family."""
-    for kind in type(op).__mro__:
-        if kind in MEANINGS:
-            return MEANINGS[kind]
-    return None
+    return MEANINGS.get(type(op)) or next(iter(op.lookup(MEANINGS)), None)
 
 
 class Outside(Protocol):
@@ -48,6 +45,11 @@ class Outside(Protocol):
     @property
     def is_plain(self) -> bool:
         """Do globals still hold their initial values?"""
+
+
+def first_from_outside(number: int) -> int:
+    """Where the elements of the nth value from outside start to count. Each differs, and from the small arguments."""
+    return 50 + 7 * number
 
 
 class OutsideCall(NamedTuple):
@@ -147,9 +149,9 @@ class Machine(Walker):
 
     # What an op requires.
 
-    def holds(self, *options: Finding) -> bool:
+    def holds(self, *options: Answer) -> bool:
         """Does at least one option hold? The search for inputs hears of the question."""
-        if ALWAYS in options:
+        if YES in options:
             return True
         if clause := tuple(option.condition for option in options if option.condition):
             self.clauses.setdefault(clause, not self.has_branched)

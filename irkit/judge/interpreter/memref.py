@@ -20,7 +20,7 @@ from irkit.judge.interpreter.access import (
 )
 from irkit.judge.interpreter.constants import elements_of
 from irkit.judge.interpreter.machine import Machine, runs, undefined
-from irkit.judge.memory import ALL, Contents, Datum, View, contents_of
+from irkit.judge.memory import NONE, Contents, Datum, View, contents_of
 from irkit.judge.walk import Program, is_public
 
 
@@ -165,7 +165,7 @@ def extract_strided_metadata(machine: Machine, op: memref.ExtractStridedMetadata
     source, type = machine.view(op.view_source), op.view_source.type
     numbers, claims = (source.geometry.offset, *source.geometry.strides), (type.offset, *type.strides)
     offset, *strides = (
-        number if claim in (DYNAMIC, number) else contents_of(number)._replace(defined=~ALL)
+        number if claim in (DYNAMIC, number) else contents_of(number)._replace(defined=NONE)
         for number, claim in zip(numbers, claims, strict=True)
     )
     return [source.seen_as(Geometry((), ())), offset, *source.sizes, *strides]

@@ -6,19 +6,19 @@ import numpy as np
 
 from irkit.ir import Block, ModuleOp, Operation, Region, Type
 from irkit.judge.elements import format_of
-from irkit.judge.geometry import Fact, Geometry
+from irkit.judge.geometry import Geometry, Known
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Contents, Datum, View
 from irkit.judge.walk import Program
 
 
-def _blank(fact: Fact, type: Type) -> Datum:
+def _blank(fact: Known, type: Type) -> Datum:
     if isinstance(fact, Geometry):
         return View.allocate(fact, format_of(type).dtype)
     return fact if isinstance(fact, int) else Contents(np.zeros((), format_of(type).dtype))
 
 
-def survey(op: Operation, facts: Sequence[Fact]) -> list[Fact]:
+def survey(op: Operation, facts: Sequence[Known]) -> list[Known]:
     """A fact about each result, given one about each operand. Raises `UndefinedBehaviour` if the op has no meaning."""
     machine = Machine(Program(ModuleOp(regions=[Region([Block()])])))
     machine.values = {operand: _blank(fact, operand.type) for operand, fact in zip(op.operands, facts, strict=True)}
