@@ -106,3 +106,12 @@ def test_the_playground_takes_any_pass_and_quotes_a_refusal():
     assert "<script>" in page(playground).text and not page(playground).select("script")
     playground.flags.value, playground.program.value = "--cse", PADDED.replace("%four)", "%five)")
     assert "Line 4" in repr(playground)
+
+
+@pytest.mark.parametrize("flag", ["--log-actions-to", "--profile-actions-to", "--mlir-generate-reproducer"])
+def test_a_flag_that_names_a_file_replaces_none(flag, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes").write_text("mine")
+    playground = Playground(PADDED, f"--canonicalize {flag}=notes", compiler=COMPILER)
+    assert (tmp_path / "notes").read_text() == "mine"
+    assert f"leave out `{flag}`" in repr(playground)

@@ -20,6 +20,11 @@ COMMAND = re.compile(r"^\s*[^-\s]\S*\s+[^-\s]\S*\.mlir\b")  # The compiler and i
 FIRST_FLAG = re.compile(r"""(?:^|\s)(?=['"]?-)""")
 PASS = re.compile(r"([\w-]+)\s*(?:\{([^{}]*)\})?")
 ALLOW_UNKNOWN_OPS = "--allow-unregistered-dialect"
+# The compiler runs at each key, so these would write a file for each start of a name, and might replace one.
+WRITE_A_FILE = {
+    *("o", "info-output-file", "remarks-output-file", "log-actions-to", "profile-actions-to"),
+    *("mlir-generate-reproducer", "mlir-pass-pipeline-crash-reproducer", "mlir-print-ir-tree-dir"),
+}
 
 
 class Request(NamedTuple):
@@ -48,8 +53,9 @@ def read_request(text: str) -> Request:
     except ValueError:
         raise Nonsense("In the box of passes, a quote is not closed.") from None
     for word in words:
-        if word.lstrip("-").partition("=")[0] == "o":  # Each key would write a file, and might replace one.
-            raise Nonsense("The playground writes no file, so leave out `-o`. The result is under the diff.")
+        if (name := word.lstrip("-").partition("=")[0]) in WRITE_A_FILE:
+            flag = "-o" if name == "o" else f"--{name}"
+            raise Nonsense(f"The playground writes no file, so leave out `{flag}`. The result is under the diff.")
         if word.startswith("-"):
             flags.append(word)
         elif word in PASSES or "=" not in flags[-1]:
