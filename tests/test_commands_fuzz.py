@@ -15,7 +15,7 @@ from irkit.cli import doctor, opt
 from irkit.cli.main import COMMANDS, main
 from irkit.cli.opt_flags import SWITCHES
 from irkit.course import lessons
-from irkit.course.health import Report
+from irkit.course.health import Checkup
 from irkit.passes.pipeline import PASSES
 
 RUNS = int(os.environ.get("IRKIT_FUZZ_RUNS", "40"))
@@ -95,7 +95,7 @@ def test_random_arguments_and_files(command, tmp_path, monkeypatch, capfd, write
     write_notebook(tmp_path / "source" / LESSON, new_markdown_cell("# A bug"), "judge(bug.exercise, fix)")
     monkeypatch.setattr(lessons, "SOURCE", tmp_path / "source")
     monkeypatch.setattr(Path, "home", Path.cwd)
-    monkeypatch.setattr(doctor, "doctor", lambda: Report({}))
+    monkeypatch.setattr(doctor, "doctor", lambda: Checkup({}))
     monkeypatch.setattr(doctor, "find_compilers", list)
     statuses = set()
     for seed in range(RUNS):

@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_output
 from irkit.cli.lab import split_folder, with_defaults
 from irkit.cli.main import main
 from irkit.course import lessons
+from irkit.support.words import shell_word
 
 START, BUG = "00_start_here.ipynb", "04_bug.ipynb"
 
@@ -64,9 +65,19 @@ def test_an_upgrade_adds_new_lessons_and_announces_changed_ones(mine, source, wr
     main(["lab", "--copy-only"])
     assert contents(mine) == before | {"05_new.ipynb": (mine / "05_new.ipynb").read_bytes()}
     [notice] = [line for line in capsys.readouterr().out.splitlines() if "newer version" in line]
-    assert notice.endswith(f'irkit reset 04_bug "{mine}"')
+    assert notice.endswith(f"irkit reset 04_bug {shell_word(mine)}")
     main(["reset", "04_bug", str(mine)])
     assert lessons.outdated(mine) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+def test_the_command_for_a_newer_lesson_can_be_pasted_whatever_the_folder_is_called(source, tmp_path, capsys):
+    folder = tmp_path / 'my "$HOME" `pwd`'
+    folder.mkdir()
+    (folder / BUG).write_bytes(b"{}")
+    main(["lab", str(folder), "--copy-only"])
+    word = capsys.readouterr().out.partition("irkit reset 04_bug ")[2]
+    assert subprocess.check_output(f"printf %s {word}", shell=True, text=True) == str(folder)
 
 
 @pytest.mark.parametrize("damage", [b"", b"[]", b"{}", b"\xff\xfe{"])

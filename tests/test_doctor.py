@@ -59,7 +59,7 @@ def test_a_sound_install(capsys):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a shell script for a compiler")
 def test_it_lists_the_real_compilers(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("irkit.cli.doctor.doctor", lambda: health.Report({}))
+    monkeypatch.setattr("irkit.cli.doctor.doctor", lambda: health.Checkup({}))
     monkeypatch.setenv("PATH", str(tmp_path))
     compiler = tmp_path / "mlir-opt-22"
     compiler.write_text("#!/bin/sh\necho 'LLVM version 22.1.8 \"builtin.module\"'\n")
@@ -94,7 +94,7 @@ def test_each_failure_comes_with_its_fix(tmp_path, monkeypatch, capsys):
 def test_you_are_ready_only_if_every_check_passed(failed, monkeypatch):
     shown = []
     monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
-    health.Report({failed: "broken"} if failed else {})._ipython_display_()
+    health.Checkup({failed: "broken"} if failed else {})._ipython_display_()
     assert len(shown) == (failed is None)
 
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from irkit.course import lessons
+from irkit.support.words import shell_word
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +47,8 @@ def run(args: argparse.Namespace) -> int:
     added = lessons.copy_missing(folder)
     print(f"Your lessons are in {folder} ({len(added)} added).")
     for name in lessons.outdated(folder):
-        print(f'{name} has a newer version. To get it and keep yours beside it: irkit reset {name} "{folder}"')
+        command = f"irkit reset {name} {shell_word(folder)}"
+        print(f"{name} has a newer version. To get it and keep yours beside it: {command}")
     if not args.copy_only:
         from jupyterlab.labapp import LabApp
 

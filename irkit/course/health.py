@@ -4,6 +4,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from irkit.support.words import shell_word
+
 TIMEOUT_S = 120
 IN_BROWSER = sys.platform == "emscripten"
 
@@ -37,8 +39,9 @@ def reinstall(packages: tuple[str, ...]) -> str:
     """The command that installs packages again. The environment that run.py makes has no pip."""
     runner = Path(sys.prefix).parent / "run.py"
     if runner.is_file():
-        return f'python "{runner}" {" ".join(f"--reinstall-package {name}" for name in packages)} irkit doctor'
-    return f'"{sys.executable}" -m pip install --upgrade --force-reinstall {" ".join(packages)}'
+        options = " ".join(f"--reinstall-package {name}" for name in packages)
+        return f"python {shell_word(runner)} {options} irkit doctor"
+    return f"{shell_word(sys.executable)} -m pip install --upgrade --force-reinstall {' '.join(packages)}"
 
 
 def cure(check: Check) -> list[str]:
@@ -48,7 +51,7 @@ def cure(check: Check) -> list[str]:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Checkup:
     """Why each failed check failed. When all is well, the text is the same on every machine."""
 
     failures: dict[Check, str]
@@ -101,22 +104,22 @@ def failure(check: Check) -> str | None:
     return probe.stderr.strip().rpartition("\n")[2] or f"it crashed with status {probe.returncode}"
 
 
-def check_in_browser() -> Report:
+def check_in_browser() -> Checkup:
     """Pyodide has no threads or processes, its kernel is the one that runs this, and its maps need no matplotlib."""
     from irkit.course.probes import drawing
 
     try:
         drawing()
     except Exception as error:
-        return Report({LAYOUT: str(error) or repr(error)}, checks=(LAYOUT,))
-    return Report({}, checks=(LAYOUT,))
+        return Checkup({LAYOUT: str(error) or repr(error)}, checks=(LAYOUT,))
+    return Checkup({}, checks=(LAYOUT,))
 
 
-def doctor() -> Report:
+def doctor() -> Checkup:
     """Start a kernel, lay out a graph, draw a plot and look for the widget extension."""
     if IN_BROWSER:
         return check_in_browser()
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor() as pool:
-        return Report({check: why for check, why in zip(CHECKS, pool.map(failure, CHECKS), strict=True) if why})
+        return Checkup({check: why for check, why in zip(CHECKS, pool.map(failure, CHECKS), strict=True) if why})
