@@ -10,8 +10,8 @@ from time import time
 
 from irkit.cli.compiler_options import add_compiler_options, choose_subject, stoppable
 from irkit.cli.files import read_source
-from irkit.cli.opt import pieces
 from irkit.ir import Diagnostic, verifies
+from irkit.judge.expectations import pieces
 from irkit.real import finds
 from irkit.real.finds import Find
 from irkit.real.hunt import Hunt, run_round

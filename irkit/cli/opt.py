@@ -3,11 +3,12 @@
 import atexit
 import gc
 import sys
+from functools import partial
 
 from irkit.cli.files import read_source, run_command, write_text
 from irkit.cli.opt_flags import Flags, help_text, parse_flags
-from irkit.ir import Diagnostic, Source, parse, print_ir
-from irkit.judge.expectations import MARKER, mismatches, pieces
+from irkit.ir import Source, parse, print_ir
+from irkit.judge.expectations import MARKER, compile_pieces
 
 
 def compile_piece(source: Source, flags: Flags) -> str:
@@ -31,16 +32,9 @@ def compile_piece(source: Source, flags: Flags) -> str:
 
 
 def compile_file(flags: Flags) -> int:
-    source, outputs, failed = read_source(flags.input), [], False
-    for piece in pieces(source) if "split-input-file" in flags.switches else [source]:
-        errors = []
-        try:
-            outputs.append(compile_piece(piece, flags))
-        except Diagnostic as error:
-            outputs.append("")
-            errors = [error, *error.others]
-        if "verify-diagnostics" in flags.switches:
-            errors = mismatches(piece, errors)
+    outputs, failed = [], False
+    for output, errors in compile_pieces(read_source(flags.input), flags.switches, partial(compile_piece, flags=flags)):
+        outputs.append(output)
         for problem in errors:
             print(problem, file=sys.stderr)
             failed = True
@@ -50,19 +44,15 @@ def compile_file(flags: Flags) -> int:
 
 
 def dispatch(words: list[str]) -> int:
-    try:
-        flags = parse_flags(words)
-        if "help" in flags.switches:
-            print(help_text())
-        elif "version" in flags.switches:
-            from importlib.metadata import version
+    flags = parse_flags(words)
+    if "help" in flags.switches:
+        print(help_text())
+    elif "version" in flags.switches:
+        from importlib.metadata import version
 
-            print("irkit-opt", version("irkit"))
-        else:
-            return compile_file(flags)
-    except Diagnostic as error:
-        print(error if error.location else f"irkit-opt: {error}", file=sys.stderr)
-        return 1
+        print("irkit-opt", version("irkit"))
+    else:
+        return compile_file(flags)
     return 0
 
 

@@ -1,7 +1,7 @@
 """Tests in the style of LLVM: `--split-input-file`, and `--verify-diagnostics` with its `// expected-error`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from irkit.ir.diagnostics import Diagnostic, Location, Source
@@ -62,3 +62,15 @@ def mismatches(source: Source, errors: list[Diagnostic]) -> list[Diagnostic]:
             problems.append(Diagnostic(f"unexpected error: {error.message}", error.location))
     missing = (e for e in expected if e not in met)
     return problems + [Diagnostic(f'expected {e.kind} "{e.text}" was not produced', e.location) for e in missing]
+
+
+def compile_pieces(
+    source: Source, switches: Collection[str], compile: Callable[[Source], str]
+) -> Iterator[tuple[str, list[Diagnostic]]]:
+    """The output of each piece, and the errors to report. `switches` are the compiler's, without their dashes."""
+    for piece in pieces(source) if "split-input-file" in switches else [source]:
+        try:
+            output, errors = compile(piece), []
+        except Diagnostic as error:
+            output, errors = "", [error, *error.others]
+        yield output, mismatches(piece, errors) if "verify-diagnostics" in switches else errors

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from irkit.ir import Diagnostic, Rules, Source, parse, print_ir
-from irkit.judge.expectations import MARKER, mismatches, pieces
+from irkit.judge.expectations import MARKER, compile_pieces
 from irkit.judge.pin.filecheck import Check, Options, read_checks
 from irkit.judge.pin.regex import CheckError
 from irkit.passes import PipelineError, Trace, parse_pipeline, run_passes
@@ -27,18 +27,14 @@ class Compile(NamedTuple):
 
     def run(self, text: str, rules: Rules, *, verify: bool) -> tuple[str, list[Diagnostic]]:
         """What it prints, and its errors. Without `verify`, it prints whatever the passes leave."""
-        source, outputs, errors = Source(text, TEST_NAME), [], []
-        for piece in pieces(source) if "split-input-file" in self.switches else [source]:
-            output, found = "", []
-            try:
-                module = parse(piece, rules, allow_unregistered="allow-unregistered-dialect" in self.switches)
-                after = run_passes(module, self.passes, rules) if verify else Trace(module, self.passes, rules).after
-                output = print_ir(after, generic="mlir-print-op-generic" in self.switches) + "\n"
-            except Diagnostic as error:
-                found = [error, *error.others]
-            outputs.append(output)
-            errors += mismatches(piece, found) if "verify-diagnostics" in self.switches else found
-        return f"{MARKER}\n".join(outputs), errors
+
+        def compile(piece: Source) -> str:
+            module = parse(piece, rules, allow_unregistered="allow-unregistered-dialect" in self.switches)
+            after = run_passes(module, self.passes, rules) if verify else Trace(module, self.passes, rules).after
+            return print_ir(after, generic="mlir-print-op-generic" in self.switches) + "\n"
+
+        outputs, errors = zip(*compile_pieces(Source(text, TEST_NAME), self.switches, compile), strict=True)
+        return f"{MARKER}\n".join(outputs), [error for found in errors for error in found]
 
 
 class Command(NamedTuple):
@@ -65,18 +61,17 @@ def _command(line: str, test: str) -> Command:
     programs: list[list[str]] = [[]]
     try:
         for word in lexer:
-            programs.append([]) if word == "|" else programs[-1].append(word)
+            if word == "|":
+                programs.append([])
+            else:
+                programs[-1].append(word)
     except ValueError:
         raise CheckError("A quotation in a RUN line is not closed.") from None
     checker = programs.pop() if programs[-1] and CHECKER.fullmatch(programs[-1][0]) else None
-    is_compiler = [bool(words and COMPILER.fullmatch(words[0])) for words in programs]
-    reads_the_test = [bool({"%s", "<%s"} & set(words)) for words in programs]
-    if (
-        not (programs and all(is_compiler))
-        or reads_the_test != [True] + [False] * (len(programs) - 1)
-        or (checker and checker.count("%s") != 1)
-        or {";", "&", "&&", "||"} & {word for words in (*programs, checker or []) for word in words}
-    ):
+    are_compilers = all(words and COMPILER.fullmatch(words[0]) for words in programs)
+    readers = [number for number, words in enumerate(programs) if "%s" in words or "<%s" in words]
+    needs_a_shell = any(word in (";", "&", "&&", "||") for words in (*programs, checker or []) for word in words)
+    if not are_compilers or readers != [0] or needs_a_shell or (checker and checker.count("%s") != 1):
         raise CheckError(f"A RUN line must have the form `{RUN_LINE}`, where FLAGS are the passes to run.")
     compilers = [_compile(words[1:]) for words in programs]
     if checker is None:
