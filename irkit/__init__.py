@@ -25,6 +25,5 @@ else:
         """Each layer loads on first use, so that a command starts with only what it needs."""
         if name not in __all__:
             raise AttributeError(f"module 'irkit' has no attribute '{name}'")
-        return getattr(
-            import_module("irkit.passes" if name in ("Trace", "declined", "run_passes") else "irkit.ir"), name
-        )
+        layer = "passes" if name in ("Trace", "declined", "run_passes") else "ir"
+        return getattr(import_module(f"irkit.{layer}"), name)

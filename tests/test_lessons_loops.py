@@ -40,6 +40,25 @@ def test_the_python_beside_a_generic_computes_the_same(first_map, axis):
     assert list(names["sums"]) == list(result) == list(names["matrix"].sum(axis))
 
 
+@pytest.mark.parametrize("index", ["d0 ceildiv 2", "(d0 + 1) floordiv 2", "(d0 ceildiv 2 + 1) mod 2"])
+def test_the_python_beside_a_generic_divides_as_its_map_does(index):
+    module = parse(f"""
+        func.func @f(%row: tensor<3xi32>, %out: tensor<4xi32>) -> tensor<4xi32> {{
+          %picked = linalg.generic
+              {{indexing_maps = [affine_map<(d0) -> ({index})>, affine_map<(d0) -> (d0)>],
+               iterator_types = ["parallel"]}}
+              ins(%row : tensor<3xi32>) outs(%out : tensor<4xi32>) {{
+          ^bb0(%x: i32, %old: i32):
+            linalg.yield %x : i32
+          }} -> tensor<4xi32>
+          return %picked : tensor<4xi32>
+        }}""")
+    names = {"row": np.array([5, 6, 7]), "out": np.zeros(4, int)}
+    [result] = run(module, list(names.values()))
+    exec(loop_nest(next(op for op in module.walk() if isinstance(op, LinalgOp))), names)
+    assert list(names["picked"]) == list(result)
+
+
 def test_the_boxes_nest_as_the_program_does():
     lines = show_nesting(TEXTS["sums"]).text.splitlines()
     depths = [((len(line) - len(line.lstrip())) // 2, line.split()[0]) for line in lines]

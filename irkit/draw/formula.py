@@ -13,6 +13,10 @@ MAX_TERM = 44  # A longer term gets a line of its own, under its name.
 MAX_LINES = 8
 
 
+def spell_number(number: float) -> str:
+    return f"{number:g}" if isinstance(number, float) else str(number)
+
+
 def _letter(loop: int) -> str:
     return LETTERS[loop] if loop < len(LETTERS) else f"d{loop}"
 
@@ -56,7 +60,7 @@ class Terms:
         if isinstance(op, IndexOp):
             self.texts[op.result] = _letter(op.dim)
         elif isinstance(op, ConstantOp) and op.value is not None:
-            self.texts[op.result] = f"{op.value:g}" if isinstance(op.value, float) else str(op.value)
+            self.texts[op.result] = spell_number(op.value)
         elif len(op.results) == 1 and len(op.result.uses) == 1 and len(text := self._spell(op)) <= MAX_TERM:
             self.texts[op.result] = text
         else:

@@ -35,11 +35,9 @@ def key(value: Value) -> str:
     """The box that defines `value`. It is the same box before and after a rewrite."""
     if isinstance(owner := value.owner, Block):
         region = owner.region
-        place = (
-            region
-            and region.owner
-            and (region.owner.id, region.owner.regions.index(region), region.blocks.index(owner))
-        )
+        place = None
+        if region and (op := region.owner):
+            place = op.id, op.regions.index(region), region.blocks.index(owner)
         return f"{place}.{owner.arguments.index(value) if value in owner.arguments else '?'}"
     return str(owner.id)
 
@@ -51,7 +49,9 @@ def _roles(op: Operation) -> list[str]:
     except VerificationError:  # A broken op is drawn too.
         names = {}
     roles = [names.get(number) or "operand" for number in range(len(op.operands))]
-    return [role if role != "operand" else f"#{number}" if roles[1:] else "" for number, role in enumerate(roles)]
+    if roles == ["operand"]:
+        return [""]
+    return [f"#{number}" if role == "operand" else role for number, role in enumerate(roles)]
 
 
 class Graph:

@@ -11,7 +11,7 @@ from irkit.dialects.scf import ForallOp, ForOp
 from irkit.dialects.slices import Mixed, MixedListsOp
 from irkit.dialects.tensor import PadOp
 from irkit.draw.diagram import Line
-from irkit.draw.formula import formula
+from irkit.draw.formula import formula, spell_number
 from irkit.draw.text import align
 from irkit.ir import AffineMap, Attribute, DenseArrayAttr, Operation, Printer, Value, commas, verifies
 
@@ -53,7 +53,7 @@ def _detail(op: Operation, printer: Printer) -> str:
         case ConstantOp():
             if op.value is None:
                 return str(op.attributes["value"]).rpartition(" : ")[0]
-            return f"{op.value:g}" if isinstance(op.value, float) else str(op.value)
+            return spell_number(op.value)
         case ReturnOp() if isinstance(op.parent, FuncOp):
             return f"from @{op.parent.sym_name}"
         case ForOp():

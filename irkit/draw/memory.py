@@ -59,8 +59,10 @@ def where(name: str, view: Geometry) -> str:
     return f"`{name}[{commas(at)}]` is in slot `{formula(view, at)}`."
 
 
-def _cell(x: float, y: float, text: object) -> str:
-    return f'<rect x="{x}" y="{y}" width="{CELL}" height="{ROW}"/><text x="{x + CELL / 2}" y="{y + 14}">{text}</text>'
+def cell(x: float, y: float, text: object, width: int = CELL) -> str:
+    """One element or slot: a box with a number in it."""
+    box = f'<rect x="{x:g}" y="{y:g}" width="{width}" height="{ROW}"/>'
+    return f'{box}<text x="{x + width / 2:g}" y="{y + 14:g}">{escape(str(text))}</text>'
 
 
 def _label(x: float, y: float, text: str) -> str:
@@ -104,7 +106,7 @@ def show_memory(views: Mapping[str, Geometry]) -> Rich:
         seen: set[int] = set()
         for at, address in places.items():
             x, y = grid.place(at)
-            cells.setdefault(address, []).append(_cell(left + x, top + 18 + y, address))
+            cells.setdefault(address, []).append(cell(left + x, top + 18 + y, address))
             tips.setdefault(address, []).append(f"{name}[{commas(at)}] is at {formula(view, at)} = {address}")
             (shared if address in seen else seen).add(address)
             bottom = max(bottom, top + 18 + y + ROW)
@@ -113,7 +115,7 @@ def show_memory(views: Mapping[str, Geometry]) -> Rich:
     labels.append(_label(1, bottom + 18, "the buffer, slot by slot"))
     groups = []
     for address in range(slots):
-        slot = _cell(1 + address % per_row * CELL, bottom + 24 + address // per_row * (ROW + 4), address)
+        slot = cell(1 + address % per_row * CELL, bottom + 24 + address // per_row * (ROW + 4), address)
         if address in cells:
             tip, tone = escape("\n".join(tips[address][:8])), "warn marked" if address in shared else "info"
             groups.append(f'<g class="linked {tone}"><title>{tip}</title>{"".join(cells[address])}{slot}</g>')

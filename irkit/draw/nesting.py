@@ -1,10 +1,10 @@
 """Pictures of what is inside an op: its regions and blocks as nested boxes, and a linalg op as Python's loops."""
 
 from irkit.dialects.linalg import LinalgOp
+from irkit.draw.formula import SIGNS
 from irkit.draw.markup import Rich, columns, escape
 from irkit.ir import AffineMap, Block, Diagnostic, ModuleOp, Operation, Value, commas, parse
-
-SIGNS = {"add": "+", "sub": "-", "mul": "*"}
+from irkit.ir.affine import AffineExpr, Binary, binary
 
 
 def _box(tone: str, kind: str, title: str, inside: list[Rich]) -> Rich:
@@ -40,18 +40,27 @@ def _name(value: Value) -> str:
     return name if name.isidentifier() else f"v{name}"
 
 
+def _rounding_down(index: AffineExpr) -> AffineExpr:
+    """The same index without `ceildiv`, for which Python has no operator."""
+    if not isinstance(index, Binary):
+        return index
+    lhs, rhs = _rounding_down(index.lhs), _rounding_down(index.rhs)
+    if index.operator == "ceildiv":
+        return binary("floordiv", binary("+", lhs, binary("+", rhs, -1)), rhs)
+    return Binary(index.operator, lhs, rhs)
+
+
 def _element(array: Value, map: AffineMap) -> str:
-    place = commas(map.results).replace("floordiv", "//").replace("mod", "%")
+    place = commas(_rounding_down(index) for index in map.results).replace("floordiv", "//").replace("mod", "%")
     return f"{_name(array)}[{place}]" if place else _name(array)
 
 
 def _statement(op: Operation) -> str:
     operands = [_name(operand) for operand in op.operands]
-    verb = op.name.partition(".")[2]
-    if verb[:-1] in SIGNS:  # Without the `i` or the `f`.
-        formula = f" {SIGNS[verb[:-1]]} ".join(operands)
+    if op.name in SIGNS:
+        formula = f" {SIGNS[op.name]} ".join(operands)
     else:
-        formula = f"{verb}({commas([*operands, *op.attributes.values()])})"
+        formula = f"{op.name.partition('.')[2]}({commas([*operands, *op.attributes.values()])})"
     return f"{commas(map(_name, op.results))} = {formula}" if op.results else formula
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from irkit.draw.markup import Rich, escape, note, prose, row, svg, titled
-from irkit.draw.memory import CELL, ROW, WIDTH, Grid
+from irkit.draw.memory import CELL, ROW, WIDTH, Grid, cell
 from irkit.ir import commas
 from irkit.judge.geometry import Geometry, spell_sizes
 from irkit.support.words import plural
@@ -16,10 +16,9 @@ ARC = 40  # The room above the buffer.
 MAX_SLOTS, MAX_ELEMENTS = 48, 240
 
 
-def _cell(x: float, y: float, width: float, text: object, css: str = "", tip: str = "") -> str:
-    box = f'<rect x="{x:.0f}" y="{y}" width="{width:.0f}" height="{ROW}"/>'
-    label = f'<text x="{x + width / 2:.0f}" y="{y + 14}">{escape(str(text))}</text>'
-    return f'<g class="{css}">{f"<title>{escape(tip)}</title>" if tip else ""}{box}{label}</g>'
+def _cell(x: float, y: float, width: int, text: object, css: str = "", tip: str = "") -> str:
+    title = f"<title>{escape(tip)}</title>" if tip else ""
+    return f'<g class="{css}">{title}{cell(x, y, text, width)}</g>'
 
 
 def walk(view: Geometry, group: Sequence[int]) -> list[int]:

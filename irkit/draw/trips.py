@@ -10,6 +10,7 @@ import numpy as np
 from irkit.dialects.func import FuncOp
 from irkit.dialects.scf import ForOp
 from irkit.draw.markup import Rich, escape, remark, svg, titled
+from irkit.draw.memory import cell
 from irkit.ir import (
     DYNAMIC,
     Block,
@@ -32,7 +33,7 @@ from irkit.passes.tensor_folds import before_forgetting
 
 SAMPLE_SIZE = 4  # What a `?` size of an argument is run with.
 LIMITS = Limits(steps=2_000, memory=100_000)
-CELL, ROW, PITCH, LABEL, MAX_CELLS, MAX_ROWS = 24, 20, 28, 130, 16, 12
+CELL, PITCH, LABEL, MAX_CELLS, MAX_ROWS = 24, 28, 130, 16, 12
 Values = dict[Value, Any]  # As NumPy arrays.
 
 
@@ -46,7 +47,7 @@ class Run(NamedTuple):
     stopped_at: Operation | None  # The op of the body in which the error came, if it did.
 
 
-class Watcher(Machine):
+class TripRecorder(Machine):
     def __init__(self, module: ModuleOp, loop: ForOp) -> None:
         super().__init__(Program(module), limits=LIMITS)
         self.loop = loop
@@ -91,7 +92,7 @@ def watch(module: ModuleOp, numbers: Mapping[str, int]) -> Run:
     loop = next((op for op in function.body or () if isinstance(op, ForOp) and op.results), None)
     if loop is None:
         raise Diagnostic(f"@{function.sym_name} has no scf.for that carries a value")
-    watcher, error = Watcher(module, loop), None
+    watcher, error = TripRecorder(module, loop), None
     try:
         watcher.execute(function, import_arguments(function, [_sample(p, numbers) for p in parameters(function)]))
     except UndefinedBehaviour as undefined:
@@ -110,9 +111,8 @@ def _cells(array: Any, earlier: Any, y: int) -> str:
         is_cut_short = n == MAX_CELLS - 1 and array.size > MAX_CELLS
         text = "..." if is_cut_short else show(elements[n : n + 1])[1:-1]
         is_new = not is_cut_short and (n >= old.size or text != show(old[n : n + 1])[1:-1])
-        box = f'<rect x="{LABEL + n * CELL}" y="{y}" width="{CELL}" height="{ROW}"/>'
-        label = f'<text x="{LABEL + (n + 0.5) * CELL}" y="{y + 14}">{escape(text[:3])}</text>'
-        cells.append(f'<g class="{"marked changed" if is_new else ""}">{box}{label}</g>')
+        box = cell(LABEL + n * CELL, y, text[:3], CELL)
+        cells.append(f'<g class="{"marked changed" if is_new else ""}">{box}</g>')
     return "".join(cells)
 
 
@@ -162,7 +162,7 @@ def show_trip(run: Run, number: int) -> Rich:
         rows.append(("bad", names, op.name, types, "", "undefined behaviour"))
     head = "".join(f"<th>{title}</th>" for title in ("value", "comes from", "type", "real shape", "holds"))
     html = "".join(
-        f'<tr class="{tone}">{"".join(f"<td><code>{escape(cell)}</code></td>" for cell in cells)}</tr>'
+        f'<tr class="{tone}">{"".join(f"<td><code>{escape(text)}</code></td>" for text in cells)}</tr>'
         for tone, *cells in rows
     )
     table = f'<div class="picture"><table><thead><tr>{head}</tr></thead><tbody>{html}</tbody></table></div>'

@@ -106,10 +106,8 @@ def show_verdict(trace: Trace | RealTrace, name_the_law: bool = True, finding: F
         if finding.excused and not failure.law:
             headline = "This passes, with a doubt."
         said = "" if failure.line or not trace.error else trace.error.message  # A tool's words are quoted, and once.
-        tone = "bad" if finding.failure else "warn"
-        return banner(tone, headline, failure.message.removesuffix(said).rstrip(), failure.line or said) + show_details(
-            failure
-        )
+        tone, message = "bad" if finding.failure else "warn", failure.message.removesuffix(said).rstrip()
+        return banner(tone, headline, message, failure.line or said) + show_details(failure)
     if finding.illegal:
         return _explain_illegal(trace, finding.illegal)
     if trace.error:

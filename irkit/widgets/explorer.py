@@ -11,7 +11,7 @@ from irkit.bugs import Bug
 from irkit.draw.markup import Rich, note
 from irkit.draw.verdict import assess
 from irkit.ir import DEFAULT_RULES, RankedType, ShapedType
-from irkit.judge.exercise import Exercise, Verdict
+from irkit.judge.exercise import Exercise, Finding, Verdict
 from irkit.passes import Trace
 from irkit.widgets.panel import Nonsense, Panel, line_up
 from irkit.widgets.presets import Settings, preset_buttons
@@ -124,11 +124,15 @@ class Explorer(Panel):
 
     def _run(self, program: str, picture: Rich) -> Rich:
         rules, exercise = self.rule_sets[self.rule.value]
-        trace, finding = Trace(program, self.bug.flags or "canonicalize", rules), exercise.examine(program, rules)
+        trace = Trace(program, self.bug.flags or "canonicalize", rules)
+        return self.draw(trace, exercise.examine(program, rules), picture)
+
+    def draw(self, trace: Trace, finding: Finding, picture: Rich) -> Rich:
+        """One run of the chosen rule, and what the judge made of it."""
         if self.bug.flags:
             return self.steps.draw(trace, finding=finding, aside=self.aside(trace)) + picture
         # A bug in the verifier needs no pass, so its judge runs none. Its types matter more than its graphs.
-        finding = finding if any(finding) else assess(trace)
+        finding = assess(trace) if finding == Finding() else finding
         return self.steps.draw(trace, finding=finding, aside=self.aside(trace) + picture)
 
 

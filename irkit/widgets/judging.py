@@ -64,8 +64,7 @@ class Judgement(Panel):
 
     def _load(self) -> None:
         self.explorer.load_failure(self.verdict)
-        if self.explorer not in self.children:  # A second view of it, so that nobody has to scroll up.
-            self.children += (self.explorer,)
+        self.show_below(self.explorer)
 
 
 def judge(exercise: Exercise, answer: Callable[..., Any] | None, explorer: Explorer | None = None) -> Rich | Judgement:

@@ -24,5 +24,4 @@ class MapPicker(Panel):
 
     def _load(self) -> None:
         self.explorer.show_case(self.map.settings(self.row.index, self.column.index), self.rule.value)
-        if self.explorer not in self.children:  # A second view of it, so that nobody has to scroll up.
-            self.children += (self.explorer,)
+        self.show_below(self.explorer)

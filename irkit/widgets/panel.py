@@ -39,11 +39,14 @@ def show_if(is_needed: object, *controls: w.Widget) -> None:
         control.layout.display = None if is_needed else "none"
 
 
+def with_line(error: Diagnostic) -> str:
+    return f"Line {error.location.line}: {error.message}" if error.location else error.message
+
+
 def explain(error: Diagnostic) -> Rich:
     headlines = {VerificationError: "The verifier refuses that.", ParseError: "irkit cannot read that."}
     headline = next((text for kind, text in headlines.items() if isinstance(error, kind)), "That cannot be run.")
-    place = f"Line {error.location.line}: " if error.location else ""
-    return banner("warn", headline, quoted=place + error.message) + Rich(show_place(error).html)
+    return banner("warn", headline, quoted=with_line(error)) + Rich(show_place(error).html)
 
 
 class Panel(w.VBox):  # type: ignore[misc]
@@ -80,6 +83,11 @@ class Panel(w.VBox):  # type: ignore[misc]
         finally:
             self._paused = False
             self.screen.value = frame(self.shown.html)
+
+    def show_below(self, other: w.Widget) -> None:
+        """A second view of another panel, so that nobody has to scroll up to it."""
+        if other not in self.children:
+            self.children += (other,)
 
     def show_progress(self, done: float, text: str) -> None:
         """While `render` is slow, this stands in place of the old picture, which is about something else."""

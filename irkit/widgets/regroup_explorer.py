@@ -37,7 +37,7 @@ def reshapings(source: Shape, result: Shape) -> Iterator[tuple[Sizes, Sizes]]:
             yield from ((before, after) for after in cuts(prod(before), result)[:2])
 
 
-class Run(NamedTuple):
+class Results(NamedTuple):
     data: Any
     wanted: Any
     got: Any  # Or, as text, why there is no result.
@@ -47,7 +47,7 @@ class Run(NamedTuple):
         return isinstance(self.got, str) or not np.array_equal(self.wanted, self.got)
 
 
-def runs(trace: Trace, source: Shape, result: Shape) -> Iterator[Run]:
+def runs(trace: Trace, source: Shape, result: Shape) -> Iterator[Results]:
     """The program before and after the pass, on inputs that count up from 0."""
     for before, after in islice(reshapings(source, result), TRIES):
         data = np.arange(prod(before)).reshape(before)
@@ -57,16 +57,14 @@ def runs(trace: Trace, source: Shape, result: Shape) -> Iterator[Run]:
         except (Diagnostic, ValueError):
             continue  # The element type cannot count so far.
         try:
-            yield Run(data, wanted, *run(trace.after, arguments))
+            yield Results(data, wanted, *run(trace.after, arguments))
         except Diagnostic as error:
-            yield Run(data, wanted, error.message)
+            yield Results(data, wanted, error.message)
 
 
 class RegroupExplorer(Explorer):
-    def _run(self, program: str, picture: Rich) -> Rich:
+    def draw(self, trace: Trace, finding: Finding, picture: Rich) -> Rich:
         """The verdict is the judge's. A run that bears it out is drawn in place of the judge's own input."""
-        rules, exercise = self.rule_sets[self.rule.value]
-        trace, finding = Trace(program, self.bug.flags, rules), exercise.examine(program, rules)
         shapes = [] if self.loaded or trace.error else [type.shape for type in self.settings.values()]
         is_wrong = finding.failure is not None and finding.failure.law is Law.SAME
         if shapes and max(map(len, shapes)) <= MAX_RANK:

@@ -16,7 +16,7 @@ from irkit.judge.interpreter import example_inputs, execute
 from irkit.judge.laws import Failure
 from irkit.judge.memory import show
 from irkit.judge.walk import defined_functions
-from irkit.widgets.panel import show_if
+from irkit.widgets.panel import show_if, with_line
 from irkit.widgets.typed import Typed
 
 if TYPE_CHECKING:
@@ -65,7 +65,8 @@ class RunControl(w.HBox):  # type: ignore[misc]
         except ValueError as error:
             return banner("warn", "irkit cannot read the data.", str(error))
         except Diagnostic as error:
-            return banner("warn", "irkit could not make up any data.", "Type some, to see where it fails.", _say(error))
+            advice = "Type some, to see where it fails."
+            return banner("warn", "irkit could not make up any data.", advice, with_line(error))
         before = _outcome(trace.before, function, arguments)
         after = "The passes failed." if trace.error else _outcome(trace.after, function, arguments)
         with suppress(Diagnostic):  # Data that does not fit, which `before` says.
@@ -80,10 +81,6 @@ class RunControl(w.HBox):  # type: ignore[misc]
             return list(ast.literal_eval(f"[{self.data.value}]"))
         except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             raise ValueError("It must be numbers and nested lists, with commas between. Empty makes some up.") from None
-
-
-def _say(error: Diagnostic) -> str:
-    return f"Line {error.location.line}: {error.message}" if error.location else error.message
 
 
 def _named(function: FuncOp, arguments: list[object]) -> list[str]:
@@ -102,7 +99,7 @@ def _outcome(module: ModuleOp, function: FuncOp, arguments: list[object]) -> str
     try:
         execution = execute(module, arguments, function.sym_name)
     except Diagnostic as error:
-        return _say(error)
+        return with_line(error)
     lines = list(map(show, execution.results)) or ["It returns nothing."]
     for parameter, left in zip(function.body.arguments, execution.arguments, strict=True):
         if isinstance(parameter.type, BaseMemRefType):

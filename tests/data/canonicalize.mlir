@@ -762,3 +762,13 @@ func.func @f(%t: tensor<2x3xf32>) -> tensor<?xf32> {
   %1 = tensor.cast %0 : tensor<6xf32> to tensor<?xf32>
   return %1 : tensor<?xf32>
 }
+// -----
+// fold_fill_with_copy declines: a copy of a fill moves no cast, so it stays.
+// flags: --canonicalize
+// MLIR 22 differs.
+func.func @f(%x: f32, %a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32> {
+  %0 = linalg.fill ins(%x : f32) outs(%a : tensor<2xf32>) -> tensor<2xf32>
+  %1 = linalg.copy ins(%0 : tensor<2xf32>) outs(%b : tensor<2xf32>) -> tensor<2xf32>
+  return %1 : tensor<2xf32>
+}
+// stays as it is
