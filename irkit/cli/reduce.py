@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
             status = INTERRUPTED
     best, failure = shrinker.found
     left = f"{'Stopped at' if status else 'Reduced to'} {count_ops(best.module)} of {start} ops"
-    print(f"{left}. {failure.law}. {failure.message}", file=sys.stderr)
+    print(f"{left}. {failure.summary}", file=sys.stderr)
     try:
         write_text(args.out, best.text)
     except OSError:

@@ -95,7 +95,7 @@ def show_first_break(trace: Trace | RealTrace, step: Step) -> Rich:
     failure = None if step.error else check_pair(trace.before, step.after, rules=trace.rules).failure
     if failure is None or failure.law is None:
         return banner("bad", headline)
-    return banner("bad", headline, f"{failure.law}. {failure.message}") + show_details(failure)
+    return banner("bad", headline, failure.summary) + show_details(failure)
 
 
 def show_verdict(trace: Trace | RealTrace, name_the_law: bool = True, finding: Finding | None = None) -> Rich:

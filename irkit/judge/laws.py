@@ -31,7 +31,14 @@ class Failure:
     details: Sequence[tuple[str, str]] = ()  # Labelled texts, such as the input and both results.
     line: str | None = None  # The learner's own line, as in "line 4: x = y".
 
+    @property
+    def summary(self) -> str:
+        """The law and the message. A law's title alone would read as a claim that it holds."""
+        if self.law is None:
+            return self.message
+        return f'Law {self.law.number}, "{self.law.title.lower()}", is broken. {self.message}'
+
     def __str__(self) -> str:
-        parts = [f"{self.law}. {self.message}" if self.law else self.message, self.line, self.program]
+        parts = [self.summary, self.line, self.program]
         parts += [f"{label}:\n{text}" for label, text in self.details]
         return "\n".join(part.rstrip() for part in parts if part)
