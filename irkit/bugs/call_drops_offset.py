@@ -6,7 +6,7 @@ from itertools import product
 from irkit.bugs.bug import Bug
 from irkit.bugs.writing import changed, function
 from irkit.dialects.memref import CopyOp
-from irkit.ir import DYNAMIC, MemRefType, ModuleOp, Rules, Type, Value, commas, f32, index
+from irkit.ir import DYNAMIC, MemRefType, ModuleOp, Rules, Type, Value, commas, f32, i8, index
 from irkit.ir.facts import has_no_gaps
 from irkit.judge.exercise import calls_at, rule_exercise, undone
 from irkit.judge.exercise.guard import VALUE
@@ -34,22 +34,23 @@ func.func @sample_at(%signal: tensor<8xf32>, %start: index) -> f32 {
 """
 
 
-def _callee(window: str, shape: Sequence[str]) -> str:
+def _callee(window: str, shape: Sequence[str], element: Type) -> str:
     """It reads one element: not the first, if there is another."""
     at = commas("%zero" if size == "1" else "%one" for size in shape)
     ops = [f"%{name} = arith.constant {n} : index" for n, name in enumerate(("zero", "one")) if name in at]
     return function(
-        "read", {"%window": window}, [*ops, f"%sample = tensor.extract %window[{at}] : {window}"], "%sample", f32
+        "read", {"%window": window}, [*ops, f"%sample = tensor.extract %window[{at}] : {window}"], "%sample", element
     )
 
 
-def call_with_slice(whole: str, slice: str, part: str) -> str:
+def call_with_slice(whole: str, slice: str, part: str, element: Type = f32) -> str:
     """A function that passes a slice to another. With no slice, it passes its own argument."""
-    signal, window = (f"tensor<{shape}xf32>".replace("<x", "<") for shape in (whole, part))
+    signal, window = (f"tensor<{shape}x{element}>".replace("<x", "<") for shape in (whole, part))
     ops = [f"%window = tensor.extract_slice %signal{slice} : {signal} to {window}"] if slice else []
-    ops.append(f"%sample = call @read({'%window' if slice else '%signal'}) : ({window}) -> f32")
+    ops.append(f"%sample = call @read({'%window' if slice else '%signal'}) : ({window}) -> {element}")
     arguments: dict[str, Type | str] = {"%signal": signal, **({"%n": index} if "%n" in slice else {})}
-    return _callee(window, part.split("x") if part else []) + function("sample_at", arguments, ops, "%sample", f32)
+    callee = _callee(window, part.split("x") if part else [], element)
+    return callee + function("sample_at", arguments, ops, "%sample", element)
 
 
 def programs() -> Iterator[str]:
@@ -68,6 +69,8 @@ def programs() -> Iterator[str]:
         yield call_with_slice(whole, "[0, 0] [%n, 4] [1, 1]", "?x4")
     yield call_with_slice("4x4", "[0, 0] [2, 2] [1, 2]", "2x2")
     yield call_with_slice("2x2", "[0, 0] [2, 2] [1, 0]", "2x2")
+    for row in (0, 1):
+        yield call_with_slice("3x1000", f"[{row}, 0] [2, 1000] [1, 1]", "2x1000", i8)
     for rank in (3, 4):
         twos, zeros, ones = ("2",) * rank, ("0",) * rank, ("1",) * rank
         for dim, (start, stride) in product(range(rank), (("0", "1"), ("1", "1"), ("0", "2"), ("0", "0"))):
@@ -109,7 +112,7 @@ BUG = Bug(
         task="Pass the same elements, as the parameter's type. Do not copy if the offset is 0 and the strides are the "
         "parameter's, with no `?` among them.",
         bounds="arguments and slices of rank 0 to 4 passed to a function, with offsets, sizes and steps that are 0, 1, "
-        "larger or unknown, each alone, and a negative step",
+        "larger or unknown, each alone, a negative step, and two element types",
         hints=(
             "The parameter's type says that the offset is 0 and that there are no gaps. And the slice's type?",
             "A cast moves nothing, so it is right only if the buffer is certain to have that layout already. Otherwise "

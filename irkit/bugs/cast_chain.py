@@ -44,7 +44,7 @@ FAMILIES = [
     [f"{shape}xf32" for shape in ("2", "?", "2x3", "*")],
     ["2xi32, 1", "?xi32, 1", "1xi32, 1"],
     [f"2x{size}xf32, strided<[8, {stride}]>" for size, stride in ("?3", "13", "?2", "??")],
-    [f"2x2x{size}xf32" for size in "23?"],
+    [f"2x2x2x{size}xf32" for size in "23?"],
     [f"2x2x2xf32, strided<[20, {stride}, 1]>" for stride in "48?"],
 ]
 
@@ -53,13 +53,14 @@ def programs() -> Iterator[str]:
     families = [[parse_type(f"memref<{text}>") for text in family] for family in FAMILIES]
     for a, b, c in dict.fromkeys(chain for family in families for chain in product(family, repeat=3)):
         assert isinstance(a, BaseMemRefType) and isinstance(b, BaseMemRefType) and isinstance(c, BaseMemRefType)
-        if a != b != c and are_cast_compatible(a, b) and are_cast_compatible(b, c):
+        if b not in (a, c) and are_cast_compatible(a, b) and are_cast_compatible(b, c):
             yield function("chain", {"%a": a}, casts_through("memref", [a, b, c]), "%c", c)
     exact, other, rows, any = (f"memref<{shape}xf32>" for shape in ("2x3", "2x4", "2x?", "?x?"))
     for last in (exact, other):
         ops = casts_through("memref", [exact, rows, last])
         yield function_of_several("chain", {"%other": exact, "%a": exact}, ops, [("%b", rows), ("%c", last)])
         yield function("chain", {"%a": exact}, casts_through("memref", [exact, rows, any, last]), "%d", last)
+        yield function("chain", {}, [f"%a = memref.alloc() : {exact}", *ops], "%c", last)
 
 
 def chain_left(before: ModuleOp, after: ModuleOp) -> str | None:
@@ -89,7 +90,7 @@ BUG = Bug(
         job=chain_left,
         task="Never make an illegal cast. Still fold two casts into one if that one is legal and the first only "
         "forgets. Where the first asserts, you may fold or not.",
-        bounds="chains of two or three legal casts at ranks 0 to 3 that change a size, a stride, the offset or the "
+        bounds="chains of two or three legal casts at ranks 0 to 4 that change a size, a stride, the offset or the "
         "rank, with 0, 1, negative and large numbers; a first cast with two users",
         hints=(
             "A is compatible with B, and B with C. What does the rule assume about A and C?",

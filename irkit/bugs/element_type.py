@@ -1,6 +1,7 @@
 """Empty-tensor elimination inserts a cast that would have to convert."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from irkit.bugs.bug import Bug
 from irkit.bugs.writing import changed, filecheck_test, function
 from irkit.dialects.linalg import can_convert
-from irkit.dialects.tensor import CastOp
+from irkit.dialects.tensor import CastOp, EmptyOp
 from irkit.ir import (
     DYNAMIC,
     Dim,
@@ -67,7 +68,7 @@ def program(scratch: RankedTensorType, output: RankedTensorType, offset: Dim) ->
         f"%copied = linalg.copy ins(%filled : {scratch}) outs(%staging : {staged}) -> {staged}",
         f"%result = tensor.insert_slice %copied into %out{slice} : {staged} into {output}",
     ]
-    indices = dict.fromkeys([*operands, *["%at"] * ("%at" in offsets)], index)
+    indices = dict.fromkeys([*operands, "%at"] if "%at" in offsets else operands, index)
     return function("widen", {"%x": scratch.element_type, "%out": output, **indices}, ops, "%result", output)
 
 
@@ -114,6 +115,7 @@ def _shapes() -> Iterator[tuple[Shape, Shape]]:
             yield shape, changed(shape, dim, DYNAMIC)
             yield changed(shape, dim, DYNAMIC), shape
     yield (2, DYNAMIC), (DYNAMIC, 3)
+    yield (1000, DYNAMIC), (1000, 2)
 
 
 def programs() -> Iterator[Case | str]:
@@ -130,13 +132,17 @@ def programs() -> Iterator[Case | str]:
             yield copies(RankedTensorType((DYNAMIC,), source), RankedTensorType((2,), target))
     for (a, b), (source, target) in product(_shapes(), FEW):
         yield copies(RankedTensorType(a, source), RankedTensorType(b, target))
-    plain, packed = RankedTensorType((2,), f32), parse_type('tensor<2xf32, "packed">')
-    assert isinstance(packed, RankedTensorType)
-    yield from (copies(plain, packed), copies(packed, plain), TWO_USERS)
+    plain = RankedTensorType((2,), f32)
+    packed, tiled = (parse_type(f'tensor<2xf32, "{encoding}">') for encoding in ("packed", "tiled"))
+    assert isinstance(packed, RankedTensorType) and isinstance(tiled, RankedTensorType)
+    yield from (copies(plain, packed), copies(packed, plain), copies(packed, tiled), TWO_USERS)
     yield from (copies(plain, plain, *stages) for stages in product((f32, bf16), repeat=2))
 
 
 def empty_left(program: ModuleOp, rules: Rules) -> Failure | None:
+    for op in program.walk():
+        if isinstance(op, EmptyOp):  # As when a pass has built the element type: equal, but another object.
+            op.result.type = op.result.type.with_element_type(copy(op.result.type.element_type))
     for (empty, destination, _), answer in calls_at(empty_tensors.replacement_for_empty, program, FLAGS, rules):
         while answer and answer not in (empty, destination) and (cast := answer.producer(CastOp)):
             answer = cast.source
@@ -146,8 +152,8 @@ def empty_left(program: ModuleOp, rules: Rules) -> Failure | None:
             if any(isinstance(user, CastOp) and not user.result.uses for user in destination.users):
                 return undone("The rule built a cast, and then did not return it. Is a `return` missing?")
             return undone(
-                f"%{empty.name} is still used. Its destination has the same element type, so it could have stood in, "
-                "with at most a cast."
+                f"%{empty.name} is still used. Its destination has an element type that is `==` its own, so it "
+                "could have stood in, with at most a cast."
             )
     return None
 

@@ -32,6 +32,14 @@ func.func @stamp(%tile: tensor<2xf32, "packed">, %sheet: tensor<6xf32, "packed">
 }
 """
 
+TWO_USERS = """\
+func.func @stamp(%tile: tensor<?xf32, "packed">, %sheet: tensor<6xf32>) -> (tensor<6xf32>, tensor<?xf32, "packed">) {
+  %two = arith.constant 2 : index
+  %stamped = tensor.insert_slice %tile into %sheet[4] [%two] [1] : tensor<?xf32, "packed"> into tensor<6xf32>
+  return %stamped, %tile : tensor<6xf32>, tensor<?xf32, "packed">
+}
+"""
+
 CONSTANTS = {"%two": 2, "%one": 1, "%zero": 0, "%minus": -1, "%many": 1000}
 INSERTIONS = [
     ("2x", "[4] [2] [1]", "6x"),
@@ -42,7 +50,7 @@ INSERTIONS = [
     ("?x", "[5] [%two] [1]", "6x"),  # Out of bounds, which shows only once the size is in the type.
     ("?x?x", "[0, 1] [%two, %n] [1, 1]", "4x6x"),
     ("?x?x", "[0, 1] [%n, %two] [1, 1]", "4x6x"),
-    ("3x?x", "[0, 1] [3, %two] [1, 1]", "4x6x"),
+    ("3x?x", "[0, 1] [3, %two] [1, 1]", "?x6x"),
     ("?x", "[0, 1] [1, %two] [1, 1]", "4x6x"),
     ("2x", "[0, 1] [2, 1] [1, 1]", "4x6x"),
     ("?x1x?x?x", "[0, 0, 0, 1] [%one, 1, %n, %two] [1, 1, 1, 1]", "2x2x?x3x"),
@@ -61,6 +69,7 @@ def programs() -> Iterator[str]:
         ops = [f"{name} = arith.constant {number} : index" for name, number in CONSTANTS.items() if name in slice]
         ops += [f"%stamped = tensor.insert_slice %tile into %sheet{slice} : {tile} into {sheet}"]
         yield function("stamp", arguments, ops, "%stamped", sheet)
+    yield TWO_USERS
 
 
 def size_not_told(program: ModuleOp, rules: Rules) -> Failure | None:
@@ -92,7 +101,7 @@ EXERCISE = rule_exercise(
     task="Let the pass finish. Still cast the source to every size that is a constant, and change nothing else in its "
     "type. A slice that drops a dimension or is out of bounds may be left alone.",
     bounds="insertions of rank 0 to 4 with static, unknown and constant sizes, -1, 0, 1 and 1000 among them; three "
-    "element types; no encoding, or one of three, on either side",
+    "element types; no encoding, or one of three, on either side; a source with two users",
     hints=(
         "This rule adds a cast whenever `exact` differs from the source's type. How do the two differ here?",
         "A tensor type has a third part after its shape and its element type: its `encoding`. The new cast drops it, "

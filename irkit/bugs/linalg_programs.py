@@ -89,6 +89,13 @@ func.func @clear(%x: f32, %data: tensor<*xf32>) -> tensor<?xf32> {
 }
 """,
     """\
+func.func @packed(%x: f32, %data: tensor<*xf32>) -> tensor<2x?xf32, "packed"> {
+  %rows = tensor.cast %data : tensor<*xf32> to tensor<2x?xf32, "packed">
+  %out = linalg.fill ins(%x : f32) outs(%rows : tensor<2x?xf32, "packed">) -> tensor<2x?xf32, "packed">
+  return %out : tensor<2x?xf32, "packed">
+}
+""",
+    """\
 func.func @part(%data: tensor<8xi32>, %n: index, %place: tensor<?xi32>) -> tensor<?xi32> {
   %part = tensor.extract_slice %data[1] [%n] [1] : tensor<8xi32> to tensor<?xi32>
   %out = linalg.copy ins(%part : tensor<?xi32>) outs(%place : tensor<?xi32>) -> tensor<?xi32>

@@ -92,8 +92,8 @@ BUG = Bug(
         returns=BOOLEAN,
         task="Say `True` if the yielded value is the block argument after any number of writes into it, by ops with "
         "a destination. Never say `True` if a trip can change the shape. In any other case, either answer will do.",
-        bounds="bodies that cut, grow or write, up to 13 ops deep; one or two carried values; inner loops, branches "
-        "and calls",
+        bounds="bodies that cut, grow, reshape or write, up to 13 ops deep; up to three carried values; inner "
+        "loops, branches and calls",
         hints=(
             "Types cannot tell you: the verifier makes the yielded type equal to the carried one, in every loop. Ask "
             "where the yielded value comes from.",

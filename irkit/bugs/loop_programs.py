@@ -1,5 +1,6 @@
 """The programs of `loop-cast`: the one that its lesson explores, and the loops that its judge tries."""
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import product
@@ -108,6 +109,7 @@ HEADER = [
     *(f"%c{n} = arith.constant {n} : index" for n in range(3)),
     "%few = arith.addi %c1, %c1 : index",  # No rule folds these sums, so each size is certain, and in no type.
     "%four = arith.addi %few, %few : index",
+    "%one = arith.subi %few, %c1 : index",
     "%six = arith.addi %four, %few : index",
     f"%space = tensor.empty(%six) : {ROW}",
     f"%long = linalg.fill ins(%mark : i32) outs(%space : {ROW}) -> {ROW}",
@@ -118,7 +120,7 @@ def with_definitions(ops: Sequence[str], definitions: Sequence[str]) -> list[str
     """The ops, under those of the `definitions` that they need."""
     lines = list(ops)
     for definition in reversed(definitions):
-        if any(definition.split()[0] in line for line in lines):
+        if definition.split()[0] in re.findall(r"%\w+", " ".join(lines)):
             lines.insert(0, definition)
     return lines
 
@@ -162,6 +164,14 @@ def _branch(then: Sequence[str], otherwise: Sequence[str], taken: str) -> list[s
     return [test, f"%either = scf.if %test -> ({ROW}) {{", *arm(then), "} else {", *arm(otherwise), "}", "%either"]
 
 
+def _while(body: Sequence[str]) -> list[str]:
+    """It runs `body` once, from `%x`, and then stops."""
+    head = f"%inner = scf.while (%x = %left) : ({ROW}) -> {ROW} {{"
+    test = ["%again = arith.cmpi ne, %i, %i : index", f"scf.condition(%again) {body[-1]} : {ROW}"]
+    rest = ["} do {", f"^bb0(%y: {ROW}):", f"  scf.yield %y : {ROW}", "}"]
+    return [head, *(f"  {line}" for line in (*body[:-1], *test)), *rest, "%inner"]
+
+
 def _of_two_values() -> Iterator[str]:
     """What is true of one carried value says nothing of its neighbour, nor one result of an op of the next."""
     both = ("%left", "%right")
@@ -169,6 +179,8 @@ def _of_two_values() -> Iterator[str]:
         left, right = steps([a]), steps([b], "%right", "%w")
         yield around([*left[:-1], *right[:-1], "%v0, %w0"], both)
     cut = steps(["cut"], "%right", "%w")[:-1]
+    fills = [*steps(["fill"], "%middle", "%m")[:-1], *steps(["fill"])[:-1]]
+    yield around([*cut, *fills, "%w0, %m0, %v0"], ("%right", "%middle", "%left"))
     yield around([*cut, *steps(["fill"])[:-1], "%w0, %v0"], both, trips=2)
     maps = "[affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d1)>]"
     for outs, result in product(("%left, %long", "%long, %left"), ("%pair#0", "%pair#1")):
@@ -182,10 +194,14 @@ def _of_two_values() -> Iterator[str]:
             yield around([*_loop("%inner:2", "%c1", carried, body, i="%j"), result])
 
 
-def _into_a_matrix() -> Iterator[str]:
-    for write in NAMED_WRITES:
+def _on_a_matrix() -> Iterator[str]:
+    reshaped = [
+        f"%flat = tensor.collapse_shape %left [[0, 1]] : {MATRIX} into {ROW}",
+        f"%new = tensor.expand_shape %flat [[0, 1]] output_shape [%four, %one] : {ROW} into {MATRIX}",
+    ]
+    for body in (*([f"%new = {write}"] for write in NAMED_WRITES), reshaped):
         ops = [f"%any = tensor.cast %first : tensor<2x2xi32> to {MATRIX}"]
-        ops += _loop("%last", "%c2", {"%left": "%any"}, [f"%new = {write}", "%new"], i="%i", type=MATRIX)
+        ops += _loop("%last", "%c2", {"%left": "%any"}, [*body, "%new"], i="%i", type=MATRIX)
         arguments = {"%first": "tensor<2x2xi32>", "%a": MATRIX, "%b": MATRIX}
         yield function("rounds", arguments, with_definitions(ops, HEADER), "%last", MATRIX)
 
@@ -207,12 +223,16 @@ def programs() -> Iterator[Case | str]:
         yield around(steps([other, write]))
     for name in ("cut", "insert"):
         yield around(steps([name, *["insert", "tile", "fill"] * 4]))
-    yield from _into_a_matrix()
+    yield from _on_a_matrix()
     yield from _of_two_values()
     for outer, inner in product(("fill", "cut"), repeat=2):
         yield around(_then(steps([outer]), inner_loop(steps([inner], "%x", "%w"), "%v0")))
     yield around(_branch(steps(["cut"]), ["%left"], taken="then"))
     yield around(_branch(["%left"], steps(["cut"]), taken="else"))
+    test = "%test = arith.cmpi ne, %i, %c0 : index"
+    for choice in ("%test, %left, %long", "%test, %long, %left"):
+        yield around([test, f"%either = arith.select {choice} : {ROW}", "%either"], trips=2)
+    yield around(_while(steps(["cut"], "%x")))
     through = [f"%u = tensor.cast %v0 : {ROW} to tensor<2xi32>", f"%back = tensor.cast %u : tensor<2xi32> to {ROW}"]
     yield around(_then(steps(["cut"]), [*through, "%back"]))
     callee = function("shorten", {"%x": ROW, "%few": index}, steps(["cut"], "%x")[:-1], "%v0", ROW)

@@ -94,6 +94,7 @@ def _made_here() -> Iterator[str]:
         "tensor.extract_slice %data[1] [2] [3] : tensor<8xi32> to tensor<2xi32>": "tensor<2xi32>",
         "tensor.extract_slice %data[0] [%n] [1] : tensor<8xi32> to tensor<?xi32>": "tensor<?xi32>",
     }
+    yield function("made", {}, ["%a = tensor.empty() : tensor<i32>"], "%a", "tensor<i32>")
     for (maker, type), result in product(makers.items(), ("tensor<2xi32>", "tensor<?xi32>", "tensor<*xi32>")):
         ops = [f"%a = {maker}", *casts_through("tensor", [type, result])]
         yield function_of_several("made", {"%data": "tensor<8xi32>", "%n": index}, ops, [("%b", result), ("%a", type)])

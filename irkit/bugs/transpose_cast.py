@@ -6,7 +6,7 @@ from itertools import chain, permutations
 from typing import Any
 
 from irkit.bugs.bug import Bug
-from irkit.bugs.writing import casts_through, changed, filecheck_test, function, function_of_several
+from irkit.bugs.writing import casts_through, changed, filecheck_test, function, function_of_several, oddness
 from irkit.dialects.layouts import select_dims
 from irkit.dialects.memref import CastOp, TransposeOp
 from irkit.ir import (
@@ -68,7 +68,7 @@ FAMILIES = [
     ["f32", "f32, strided<[], offset: ?>", "*xf32"],
     ["2x3xf32", "?x?xf32", "?x3xf32", "2x?xf32", "2x3xf32, strided<[?, 1]>", "*xf32"],
     ["4x3xf32", "?x?xf32", "?x3xf32", "*xf32"],
-    ["2x2xf32", "?x?xf32"],  # Square, so that only the strides tell a transpose from none.
+    ["2x2xf16", "?x?xf16"],  # Square, so that only the strides tell a transpose from none.
     ["1x3xf32, strided<[8, 1]>", "?x3xf32, strided<[3, 1]>", "1x3xf32, strided<[3, 1]>"],
     ["2x3xi32, 1", "?x?xi32, 1"],
     ["2x3x4xf32", "?x3x4xf32", "?x?x?xf32"],
@@ -146,7 +146,7 @@ def programs() -> Iterator[Case | str]:
     yield NO_CAST
     casts = [(a, b) for a, b in _casts() if isinstance(a, BaseMemRefType) and isinstance(b, MemRefType)]
     seen = set()
-    for source, cast in sorted(dict.fromkeys(casts), key=lambda pair: pair[1].rank or 1.5):
+    for source, cast in sorted(dict.fromkeys(casts), key=lambda pair: oddness(pair[1].rank)):
         # The first cast of each rank meets every order. The others meet a rotation, which moves every dimension.
         dims = tuple(range(cast.rank))
         orders = [dims[-1:] + dims[:-1]] if cast.rank in seen else sorted(permutations(dims), reverse=True)

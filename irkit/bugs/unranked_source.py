@@ -98,7 +98,7 @@ def _stated_sizes(op: LinalgOp, through: Callable[[CastOp], bool]) -> dict[tuple
 
 def _contradict(stated: dict[tuple[int, int], Value]) -> bool:
     """If one loop has two sizes, the program has no meaning."""
-    return len(dict(stated.keys())) < len(stated)
+    return len({loop for loop, _ in stated}) < len(stated)
 
 
 def size_not_shared(before: ModuleOp, after: ModuleOp) -> str | None:

@@ -50,6 +50,11 @@ def changed(numbers: Sequence[T], position: int, new: T) -> tuple[T, ...]:
     return (*numbers[:position], new, *numbers[position + 1 :])
 
 
+def oddness(rank: int) -> float:
+    """For sorting cases: rank 0 comes just after rank 1, since a vector is the easier counterexample to read."""
+    return 1.2 if rank == 0 else rank
+
+
 def twin(number: Dim) -> Dim:
     """Equal, but if it is large another object, so that `is` cannot stand in for `==`."""
     return int(str(number)) if isinstance(number, int) else number

@@ -82,6 +82,7 @@ class Program(NamedTuple):
 
 
 SPARE = "tensor<?xf32>"
+LENGTHS = {T: "4", SPARE: "%i", "tensor<2xf32>": "2"}
 # For each kind of step: its text, given the tensor `v` of type `t`, and the type of a result that is returned.
 VIEWS = {
     "cast": ("tensor.cast {v} : {t} to tensor<?xf32>", "tensor<?xf32>"),
@@ -124,7 +125,7 @@ def _program(steps: Sequence[Step], fill_at: int) -> Program:
             late.append(f"`return` needs the old elements through `{value}`")
             continue
         template, result = (VIEWS | READS | HARMLESS)[kind]
-        op = template.format(v=value, t=type, n={T: 4, SPARE: "%i"}.get(type, 2))
+        op = template.format(v=value, t=type, n=LENGTHS[type])
         ops.append(f"{name} = {op}")
         if result:
             (tensors if kind in VIEWS else returned).append((name, result))

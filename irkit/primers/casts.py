@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, permutations, product, repeat
 from typing import Any
 
-from irkit.bugs.writing import changed, twin
+from irkit.bugs.writing import changed, oddness, twin
 from irkit.ir import DYNAMIC, Shape, implies, join_shapes, shapes_overlap
 from irkit.judge.exercise import Exercise
 from irkit.judge.exercise.guard import BOOLEAN, Returns, is_whole
@@ -80,7 +80,7 @@ SMALL: Shape = (2, DYNAMIC, 3, 1, 0)
 
 def _pairs() -> Iterator[tuple[Shape, Shape]]:
     shapes = [shape for rank in (1, 0, 2) for shape in product(SMALL, repeat=rank)]
-    yield from sorted(product(shapes, shapes), key=lambda pair: (len(pair[0]) or 1.2) + (len(pair[1]) or 1.2))
+    yield from sorted(product(shapes, shapes), key=lambda pair: oddness(len(pair[0])) + oddness(len(pair[1])))
     for large in (4, 7, 1000, 2**40):
         yield from product([(large,), (DYNAMIC,)], [(twin(large),), (large + 1,), (DYNAMIC,)])
     for rank in (3, 4):

@@ -81,7 +81,10 @@ BODIES = [
     ["linalg.fill ins(%x : f32) outs(%row : memref<3xf32>)"],
     ["memref.dealloc %row : memref<3xf32>"],
     ["%logged = func.call @log(%x) : (f32) -> f32", "memref.store %logged, %row[%i] : memref<3xf32>"],
+    ["%new = memref.alloc() : memref<3xf32>"],
+    ["memref.copy %row, %row : memref<3xf32> to memref<3xf32>"],
     ["scf.if %c {", "}"],
+    ["scf.if %c {", "  %logged = func.call @log(%x) : (f32) -> f32", "}"],
     [ONE, "scf.if %c {", "  memref.store %x, %row[%one] : memref<3xf32>", "}"],
 ]
 

@@ -1,6 +1,8 @@
+from operator import is_
+
 from answers import Answers
 from irkit.bugs import BUGS
-from irkit.ir import DYNAMIC
+from irkit.ir import DYNAMIC, f32
 from irkit.ir.facts import has_no_gaps
 from irkit.passes.buffers import allocate_like
 
@@ -49,6 +51,8 @@ ANSWERS = [
             copy_unless(lambda a, b: a.offset == 0 and a.strides == b.strides): "Law 3",
             copy_unless(lambda a, b: a.offset == 0 and a.strides[-1:] == b.strides[-1:]): "Law 2",
             copy_unless(lambda a, b: proved(a, b) or a.rank == 0): "Law 2",
+            copy_unless(lambda a, b: proved(a, b) and all(map(is_, a.strides, b.strides))): NEEDLESS,
+            lambda buffer, type, rewriter: hinted(buffer, type.with_element_type(f32), rewriter): "Law 2",
             copy_unless(ends_agree): "Law 2",
             copy_unless(proved, keep_contents=False): "Law 3",
         },

@@ -3,7 +3,7 @@ from irkit import declined
 from irkit.bugs import BUGS
 from irkit.dialects.layouts import are_cast_compatible, strides_compatible
 from irkit.dialects.memref import CastOp
-from irkit.ir import MemRefType, compatible, compatible_shapes
+from irkit.ir import Block, MemRefType, compatible, compatible_shapes
 from irkit.passes.memref_folds import ranked_cast
 
 
@@ -48,6 +48,8 @@ ANSWERS = [
             fold_if(lambda first, a, c: 1 not in getattr(first.result.type, "shape", ())): LEFT,
             fold_if(lambda first, a, c: are_cast_compatible(a, c) and len(first.result.users) == 1): LEFT,
             fold_if(lambda first, a, c: are_cast_compatible(a, c) and a.rank == 1): LEFT,
+            fold_if(lambda first, a, c: are_cast_compatible(a, c) and a.rank < 4): LEFT,
+            fold_if(lambda first, a, c: are_cast_compatible(a, c) and isinstance(first.source.owner, Block)): LEFT,
             ranked(compatible_shapes): ILLEGAL,
             ranked(lambda a, c: compatible_shapes(a, c) and strides_compatible(a, c)): ILLEGAL,
             ranked(

@@ -1,7 +1,7 @@
 from answers import Answers
 from irkit.bugs import BUGS
 from irkit.dialects.tensor import CastOp, EmptyOp, are_cast_compatible
-from irkit.ir import bf16, f32
+from irkit.ir import DYNAMIC, bf16, f32
 
 BUG = BUGS["element-type"]
 
@@ -26,6 +26,10 @@ def forgets_to_return(empty, destination, rewriter):
     return None if hinted(empty, destination, rewriter) is not destination else destination
 
 
+def fit_by_identity(x, y):
+    return x is y or DYNAMIC in (x, y)
+
+
 def same(a, b):
     return a.element_type == b.element_type
 
@@ -36,15 +40,13 @@ ANSWERS = [
     Answers(
         exercise=BUG.exercise,
         hinted=hinted,
-        equivalent={
-            "The parser makes each element type once, and no pass builds another.": [
-                "if destination.type.element_type is not empty.type.element_type:"
-            ]
-        },
         right=[replace_if(are_cast_compatible), always_with_a_cast],
         wrong={
             replace_if(lambda a, b: a == b): "%scratch is still used",
             replace_if(lambda a, b: False): USED,
+            replace_if(lambda a, b: a.element_type is b.element_type): USED,
+            replace_if(lambda a, b: same(a, b) and all(map(fit_by_identity, a.shape, b.shape))): USED,
+            replace_if(lambda a, b: same(a, b) and len({a.encoding, b.encoding} - {None}) < 2): USED,
             replace_if(lambda a, b: a.element_type.width == b.element_type.width): ILLEGAL,
             replace_if(lambda a, b: type(a.element_type) is type(b.element_type)): ILLEGAL,
             replace_if(lambda a, b: (a.element_type, b.element_type) != (bf16, f32)): ILLEGAL,

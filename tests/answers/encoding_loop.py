@@ -58,6 +58,7 @@ ANSWERS = [
         wrong={
             lambda op, rewriter: declined("no"): "The rule declined",
             lambda op, rewriter: declined("no") if op.source.type.encoding else BUG.faulty(op, rewriter): "declined",
+            lambda op, rewriter: hinted(op, rewriter) if len(op.source.users) == 1 else declined("no"): "declined",
             inserter(with_encoding(lambda op: None), same_shape): "should be cast",
             inserter(with_encoding(lambda op: op.dest.type.encoding)): "never ends",
             inserter(with_encoding(lambda op: op.source.type.encoding and PACKED)): "never ends",

@@ -70,6 +70,8 @@ ANSWERS = [
             dead_if(lambda users: not any(users[-1:])): "another op uses `%r0`",
             dead_if(lambda users: not any(users[:3])): "another op uses `%r4`",
             dead_if(lambda users: 1 not in users): "another op uses",
+            lambda op: dead_as_hinted(op) and op.name != "memref.alloc": "nothing would miss it",
+            lambda op: dead_as_hinted(op) or op.name == "memref.copy": "it has an effect",
             dead_by_name: "it has an effect",
             dead_if_its_users_are: "another op uses",
             dead_once_erased: "may only look",

@@ -1,7 +1,9 @@
 from answers import Answers
 from irkit.bugs import BUGS, escaping_cast
 from irkit.dialects.linalg import LinalgOp, MatmulOp
-from irkit.dialects.scf import ForOp, IfOp
+from irkit.dialects.reshapes import ReshapeOp
+from irkit.dialects.scalar import ScalarOp
+from irkit.dialects.scf import ForOp, IfOp, WhileOp
 from irkit.dialects.tensor import CastOp, ExtractSliceOp
 from irkit.ir import Block, Operation
 from irkit.ir.interfaces import DestinationStyleOp
@@ -98,6 +100,10 @@ ANSWERS = [
             lambda loop, number: all(hinted(loop, n) for n in range(len(loop.results))): JOB,
             lambda loop, number: any(hinted(loop, n) for n in range(len(loop.results))): SAME,
             walking(lambda value: not value.producer(MatmulOp) and destination(value)): JOB,
+            lambda loop, number: hinted(loop, number) and number < 2: JOB,
+            walking(destination, through(ReshapeOp, lambda op, n: op.operands[0])): SAME,
+            walking(destination, through(WhileOp, lambda op, n: op.operands[n])): SAME,
+            walking(destination, through(ScalarOp, lambda op, n: op.operands[1])): SAME,
             walking(destination, limit=1): JOB,
             walking(destination, limit=8): JOB,
             walking(destination, arrives=lambda value, loop, number: value in loop.iter_args): SAME,

@@ -64,6 +64,7 @@ WRONG_IN_BOTH = {
     unpack_unless(lambda a, b: asserts(a, b) or (None not in (a, b) and a != b)): f"{KNOW} a static size",
     lambda value: repeated(BUG.faulty)(value) if stretch_as_hinted(value) is not value else value: "Law",
     lambda value: (stretch_as_hinted if value.type.element_type == f32 else BUG.faulty)(value): RANK,
+    unpack_unless(lambda a, b: asserts(a, b) or a == b == ()): f"{KNOW} its layout",
     retypes_the_value: "may only look",
 }
 

@@ -96,6 +96,7 @@ ANSWERS = [
             on_cast(
                 skip, lambda op, a, b: (a.shape, a.strides[:-1], a.offset) == (b.shape, b.strides[:-1], b.offset)
             ): REFUSES,
+            on_cast(skip, lambda op, a, b: str(a.element_type) not in ("f32", "i32")): REFUSES,
             on_cast(skip, lambda op, a, b: a.rank == 0): REFUSES,
             on_cast(skip, lambda op, a, b: a.rank > 3): REFUSES,
             on_cast(skip, lambda op, a, b: 0 in a.shape): REFUSES,

@@ -86,6 +86,8 @@ ANSWERS = [
             collect(lambda operand: [source(operand) or shape_of(operand.type)]): LEFT,
             collect(lambda operand: [shape for shape in own(operand) if shape and DYNAMIC not in shape]): LEFT,
             collect(through_any_producer): "Law",
+            lambda op: {} if op.name == "linalg.fill" else hinted(op): LEFT,
+            collect(lambda operand: [] if getattr(operand.type, "encoding", None) else own(operand)): LEFT,
             as_a_matmul: "Law",
             collect(whichever_knows_more): LEFT,
             collect(unless_unranked_two_casts_up): LEFT,
