@@ -66,16 +66,17 @@ def _root(condition: Condition, choices: Choices, unknown: Unknown) -> list[int]
     return []
 
 
-def _nearby(condition: Condition, choices: Choices, unknown: Unknown) -> range:
-    """Only a division makes the gap jump about."""
-    start = choices[unknown]
-    return range(start + 1, start + NEARBY) if _divides(condition.gap) else range(0)
+def _nearby(condition: Condition, choices: Choices, unknown: Unknown) -> list[int]:
+    """The numbers above, and then those below, for a gap that jumps about."""
+    old = choices[unknown]
+    return [*range(old + 1, old + NEARBY), *range(old - 1, old - NEARBY, -1)] if _jumps(condition.gap) else []
 
 
-def _divides(formula: Formula) -> bool:
+def _jumps(formula: Formula) -> bool:
+    """As a division does."""
     if not isinstance(formula, Calculation):
         return False
-    return formula.apply not in (add, sub, mul) or _divides(formula.left) or _divides(formula.right)
+    return formula.apply not in (add, sub, mul) or _jumps(formula.left) or _jumps(formula.right)
 
 
 def _allowed(unknown: Unknown, *, plain: bool) -> range:

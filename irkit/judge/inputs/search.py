@@ -64,7 +64,7 @@ class Search:
         """The attempts that succeed. If none does, it raises the reason."""
         found = 0
         while self.schedule.attempts < (attempts if found else min(attempts, HOPELESS)):
-            if self.effort > self.allowance * (2 if 0 < found < FEWEST else 1):
+            if self.effort > self.allowance * (2 if found < FEWEST else 1):
                 break
             input, edge = self.schedule.next()
             trial = self._repair_and_run(input, edge)

@@ -11,7 +11,7 @@ from irkit.dialects import memref, tensor
 from irkit.dialects.common import CastLikeOp, DimLikeOp, ReadLikeOp
 from irkit.dialects.slices import Slice
 from irkit.ir import Value
-from irkit.judge.conditions import Answer, Traced, at_least, below, equal
+from irkit.judge.conditions import Answer, Traced, at_least, below, combine, equal
 from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import Contents, View
@@ -32,8 +32,15 @@ def dim(machine: Machine, op: DimLikeOp) -> int:
     array, dimension = machine.view(op.operands[0]), machine.number(op.index)
     if not (machine.holds(at_least(dimension, 0)) and machine.holds(below(dimension, array.rank))):
         raise undefined(f"there is no dimension {dimension} at rank {array.rank}")
-    machine.has_branched |= isinstance(dimension, Traced)
-    return array.sizes[dimension]
+    if not isinstance(dimension, Traced):
+        return array.sizes[dimension]
+    # The same number, as a formula that the search for inputs can solve for the dimension too.
+    machine.has_branched |= isinstance(array.rank, Traced)
+    return sum(size * combine(_one_if_equal, dimension, dim) for dim, size in enumerate(array.sizes))
+
+
+def _one_if_equal(a: int, b: int) -> int:
+    return 1 if a == b else 0
 
 
 @runs(tensor.RankOp, memref.RankOp)
