@@ -14,7 +14,7 @@ from irkit.ir import Source, parse, print_ir
 from irkit.judge.compare import check_pair
 from irkit.judge.laws import Law
 from irkit.real.compilers import choose_compiler
-from irkit.real.subjects import Command, Program
+from irkit.real.subjects import Command, Specimen
 
 PAGE = (Path(__file__).parent.parent / "docs" / "found.md").read_text(encoding="utf-8")
 DRIVERS = (Path(__file__).parent / "data" / "found_drivers.mlir").read_text(encoding="utf-8")
@@ -75,7 +75,7 @@ def test_the_program_is_defined_and_the_builds_break_it_as_the_page_says(fault):
     assert check_pair(module, module).passed
     culprit = fault.subject("iree-opt").blame(Source(fault.program)).culprit
     assert culprit.cause.startswith(fault.cause) and culprit.failure.law is law
-    (report,) = fault.subject("mlir-opt-22").check([Program.of(module)], 32)
+    (report,) = fault.subject("mlir-opt-22").check([Specimen.of(module)], 32)
     on_22 = {"22 and main": law, "main, and a crash on 22": Law.FINISHES, "main": None}[fault.builds]
     assert (report.failure and report.failure.law) is on_22 and not report.undecided
 

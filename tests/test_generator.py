@@ -9,7 +9,7 @@ from irkit.ir import parse, print_ir, verifies
 from irkit.judge.compare import check_pair
 from irkit.judge.generator import generate, generate_with_witness
 from irkit.real.compilers import choose_compiler
-from irkit.real.subjects import Command, Program
+from irkit.real.subjects import Command, Specimen
 from irkit.real.witness import agrees_on
 
 NEW_OPS = {
@@ -52,6 +52,6 @@ def test_a_program_is_defined_on_its_witness():
 
 @each_compiler
 def test_a_real_compiler_accepts_nearly_all_wide_programs(wide, compiler):
-    accepted = Command(choose_compiler(compiler, 60), []).accepts(list(map(Program.of, wide[:200])))
+    accepted = Command(choose_compiler(compiler, 60), []).accepts(list(map(Specimen.of, wide[:200])))
     # MLIR 22 lacks the exemption for the stride of a dimension of size 1.
     assert sum(accepted) >= (195 if compiler == "iree-opt" else 170)

@@ -14,7 +14,7 @@ from irkit import parse
 from irkit.bugs import BUGS
 from irkit.bugs.transpose_cast import still_forgets
 from irkit.real.compilers import choose_compiler
-from irkit.real.subjects import Command, Program
+from irkit.real.subjects import Command, Specimen
 
 NEEDS = runpy.run_path(str(NOTEBOOKS / "cpp/build.py"))["NEEDS"]
 can_build = pytest.mark.skipif(
@@ -37,7 +37,7 @@ def test_the_pattern_passes_and_does_lesson_04s_job(tmp_path):
     assert done.returncode == 0 and "No difference" in done.stdout and "Passed: 1" in done.stdout, done.stdout
     flags = [f"--load-pass-plugin={tmp_path}/my course/cpp/.build/MoveCast.so", "--pass-pipeline=any(move-cast)"]
     plugin = Command(choose_compiler("mlir-opt-22"), flags)
-    programs = [Program(parse(case.program), case.program) for case in BUGS["transpose-cast"].stretch.cases()]
+    programs = [Specimen(parse(case.program), case.program) for case in BUGS["transpose-cast"].stretch.cases()]
     reports = zip(programs, plugin.check(programs, 3), strict=True)
     judged = [(program, report) for program, report in reports if report]  # MLIR 22 refuses a few legal casts.
     assert not [report for _, report in judged if report.failure]

@@ -62,8 +62,9 @@ def test_invalid_ir_is_blamed_in_a_program_that_irkit_cannot_run(run, compiler):
 
 @each_compiler
 def test_a_fold_is_called_a_fold_and_its_op_is_named(run, compiler):
-    status, said = run(FOLD_AFTER_PATTERN, compiler, "--canonicalize")
-    assert status == 1 and "Pattern: a fold, on %rows (tensor.expand_shape) at line 10" in said
+    harmless = CONVERTING.replace("linalg.copy ins(%filled", "linalg.copy ins(%a").replace("%filled = ", "%spare = ")
+    status, said = run(harmless + FOLD_AFTER_PATTERN + SLICE, compiler, "--canonicalize")
+    assert status == 1 and "Pattern: a fold, on %rows (tensor.expand_shape) at line 15" in said
     assert "anonymous" not in said and "A fold cannot be disabled" in said
 
 

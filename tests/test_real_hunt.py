@@ -16,10 +16,10 @@ from irkit.judge.laws import Law
 from irkit.real import finds
 from irkit.real.compilers import choose_compiler
 from irkit.real.finds import Find
-from irkit.real.hunt import Hunt
+from irkit.real.hunt import Hunter
 from irkit.real.mutate import mutate
 from irkit.real.shrink import count_ops
-from irkit.real.subjects import Command, Irkit, Program
+from irkit.real.subjects import Command, Irkit, Specimen
 
 READ_ONLY = """func.func @f(%a: tensor<f32>, %b: tensor<f32> {bufferization.writable = false}) -> tensor<f32> {
   %c = bufferization.materialize_in_destination %a in %b : (tensor<f32>, tensor<f32>) -> tensor<f32>
@@ -28,7 +28,7 @@ READ_ONLY = """func.func @f(%a: tensor<f32>, %b: tensor<f32> {bufferization.writ
 
 
 def first_find(subject, wanted, rounds=40):
-    hunt = Hunt(subject)
+    hunt = Hunter(subject)
     return next(find for number in range(rounds) for find in hunt.round(number) if wanted(find))
 
 
@@ -41,7 +41,7 @@ def test_a_hunt_finds_each_bug_and_shrinks_it(bug):
 
 
 def test_our_own_folds_stay_clean():
-    hunt = Hunt(Irkit(["--canonicalize"], Rules()))
+    hunt = Hunter(Irkit(["--canonicalize"], Rules()))
     assert [str(find) for number in range(2) for find in hunt.round(number)] == []
     assert hunt.tally.outcomes["passed"] > 350 and not hunt.tally.outcomes["failed"] and not hunt.tally.slips
 
@@ -49,13 +49,13 @@ def test_our_own_folds_stay_clean():
 @needs("mlir-opt-22")
 def test_a_hunt_rediscovers_ranked_return_in_mlir_22():
     subject = Command(choose_compiler("mlir-opt-22", 60), BUGS["ranked-return"].flags)
-    hunt = Hunt(subject, corpus=[BUGS["ranked-return"].example])
+    hunt = Hunter(subject, corpus=[BUGS["ranked-return"].example])
     assert any("its rank" in find.failure.message and "<*x" in find.program for find in hunt.round(0))
 
 
 @each_compiler
 def test_one_run_tells_a_refused_input_a_refusal_invalid_ir_and_a_wrong_result_apart(compiler):
-    programs = [Program.of(parse(text)) for text in (SLICE, CONVERTING, READ_ONLY, STRIDED_PAD, SLICE)]
+    programs = [Specimen.of(parse(text)) for text in (SLICE, CONVERTING, READ_ONLY, STRIDED_PAD, SLICE)]
     programs[0] = programs[0]._replace(text=programs[0].text.replace("addi", "addf"))
     flags = ["--canonicalize", "--one-shot-bufferize=test-analysis-only"]
     refused, invalid, declined, wrong, right = Command(choose_compiler(compiler, 60), flags).check(programs, 8)
@@ -71,7 +71,7 @@ def test_one_run_tells_a_refused_input_a_refusal_invalid_ir_and_a_wrong_result_a
 def test_a_program_that_stops_the_compiler_does_not_spoil_its_batch(tmp_path, code, said):
     relay = "sys.exit(subprocess.run(['mlir-opt-22', *sys.argv[1:]], input=text, text=True).returncode)"
     command = stand_in(tmp_path, f"text = sys.stdin.read()\nif '@g' in text and '--cse' in sys.argv: {code}\n{relay}")
-    programs = [Program.of(parse(text)) for text in (CONVERTING, SLICE)]
+    programs = [Specimen.of(parse(text)) for text in (CONVERTING, SLICE)]
     bad, good = Command(choose_compiler(command, 2), ["--cse"]).check(programs, 2)
     assert bad.failure.law is Law.FINISHES and said in bad.failure.message and good.passed
 
@@ -102,7 +102,7 @@ def test_a_folder_is_mutated_and_each_cause_is_written_once(compiler, tmp_path, 
     words = ["hunt", "--opt", compiler, "--mutate", str(corpus), "--out", str(tmp_path / "out"), "--timeout", "60"]
     monkeypatch.setattr("irkit.real.hunt.BATCH", 30)
     subject = Command(choose_compiler(compiler, 60), ["--canonicalize"])
-    hunt = Hunt(subject, corpus=[CONVERTING, STRIDED_PAD])
+    hunt = Hunter(subject, corpus=[CONVERTING, STRIDED_PAD])
     (tmp_path / "out").mkdir()
     folders = {find.culprit.cause: finds.save(find, subject, tmp_path / "out") for find in hunt.round(0)}
     assert {"FoldFillWithCopy", "FoldInsertPadIntoFill"} <= set(folders) and len(folders) == len(hunt.finds)
@@ -141,10 +141,10 @@ def test_jobs_share_their_finds(capsys, monkeypatch):
 
 
 def test_a_fault_in_irkit_is_reported_and_the_hunt_goes_on(capsys, monkeypatch):
-    programs = Hunt.programs
+    programs = Hunter.programs
     monkeypatch.setattr("irkit.cli.hunt.takewhile", lambda in_time, numbers: range(2))
     monkeypatch.setattr("irkit.real.hunt.BATCH", 5)
-    monkeypatch.setattr(Hunt, "programs", lambda self, number: programs(self, number) if number else {}["oops"])
+    monkeypatch.setattr(Hunter, "programs", lambda self, number: programs(self, number) if number else {}["oops"])
     assert main(["hunt", "--seconds", "2", "--", "--canonicalize"]) == 0
     assert "KeyError('oops') in round 0" in capsys.readouterr().err
 

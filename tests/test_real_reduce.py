@@ -124,9 +124,9 @@ def test_ctrl_c_gives_the_best_so_far(run, monkeypatch):
 
 def test_no_edit_of_a_generated_program_raises_or_touches_the_original():
     for seed in range(12):
-        program = shrink.Program.of(generate(seed, wide=True))
+        program = shrink.Specimen.of(generate(seed, wide=True))
         shrinker = Shrinker(None, program, None)
         variants = [variant for edits in shrinker._rounds() for _, variant in shrinker._variants(edits, 0)]
-        assert shrink.Program.of(program.module).text == program.text
+        assert shrink.Specimen.of(program.module).text == program.text
         assert all(parse(variant.text) for variant in variants)
         assert variants or count_ops(program.module) == 0

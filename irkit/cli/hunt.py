@@ -14,10 +14,10 @@ from irkit.ir import Diagnostic, verifies
 from irkit.judge.expectations import pieces
 from irkit.real import finds
 from irkit.real.finds import Find
-from irkit.real.hunt import Hunt, run_round
+from irkit.real.hunt import Hunter, run_round
 from irkit.real.mutate import has_a_body
 from irkit.real.processes import in_parallel
-from irkit.real.subjects import Program, Subject
+from irkit.real.subjects import Specimen, Subject
 
 NOTHING_FOUND, FOUND, BAD_INPUT, NOTHING_TESTED = range(4)
 PROGRESS_EVERY_S = 5
@@ -49,7 +49,7 @@ def read_corpus(folder: Path, subject: Subject) -> list[str]:
         for source in sources:
             try:
                 module = subject.read(source)
-                texts += [Program.of(module).text] if has_a_body(module) and verifies(module) else []
+                texts += [Specimen.of(module).text] if has_a_body(module) and verifies(module) else []
             except Diagnostic as error:
                 print(f"Left out {error.location or path}: {error.message}", file=sys.stderr)
     if not texts:
@@ -57,7 +57,7 @@ def read_corpus(folder: Path, subject: Subject) -> list[str]:
     return texts
 
 
-def search(hunt: Hunt, jobs: int) -> Generator[Find | None, None, None]:
+def search(hunt: Hunter, jobs: int) -> Generator[Find | None, None, None]:
     """Each new find, and None after each round."""
     numbers = takewhile(lambda number: number == 0 or time() < hunt.deadline, count())
     if jobs == 1:
@@ -72,11 +72,11 @@ def search(hunt: Hunt, jobs: int) -> Generator[Find | None, None, None]:
         yield None
 
 
-def summary(hunt: Hunt) -> str:
+def summary(hunt: Hunter) -> str:
     return f"{hunt.tally}; {len(hunt.finds)} distinct find{'' if len(hunt.finds) == 1 else 's'}"
 
 
-def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunt:
+def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunter:
     subject = choose_subject(args.opt or "irkit-opt", args.rest, args.timeout)
     if args.recheck:
         choose_subject(args.recheck, subject.flags, args.timeout)  # Better to be refused now than in the morning.
@@ -85,7 +85,7 @@ def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunt:
         args.out.mkdir(parents=True, exist_ok=True)
     known = [find for find in saved if (find.compiler, find.flags) == (subject.label, list(subject.flags))]
     started = reported = time()
-    hunt = Hunt(subject, args.seed, corpus, started + args.seconds, finds=known)
+    hunt = Hunter(subject, args.seed, corpus, started + args.seconds, finds=known)
     try:
         with closing(search(hunt, args.jobs)) as events:
             for find in events:

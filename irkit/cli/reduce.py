@@ -12,7 +12,7 @@ from irkit.judge.laws import Law
 from irkit.real.compilers import TIMEOUT_S
 from irkit.real.culprits import INPUTS
 from irkit.real.shrink import Shrinker, count_ops
-from irkit.real.subjects import Command, Program, Subject
+from irkit.real.subjects import Command, Specimen, Subject
 
 INTERRUPTED = 130
 
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def prepare(subject: Subject, source: Source) -> Shrinker:
-    program = Program.of(subject.read(source))
+    program = Specimen.of(subject.read(source))
     report = next(subject.check([program], INPUTS))
     if not report or not report.failure:
         why = f" It is undecided: {report.undecided}" if report and report.undecided else ""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -11,10 +10,10 @@ from irkit.judge.compare import DEFAULT_BUDGET, Report
 from irkit.judge.laws import Failure, Law
 from irkit.passes.trace import label
 from irkit.real.compilers import Compiler, choose_compiler
-from irkit.real.culprits import INPUTS, Culprit, Verdict, spell
+from irkit.real.culprits import INPUTS, Blame, Culprit, spell
 from irkit.real.folds import isolate_fold
 from irkit.real.log import Stop, as_option, short_name
-from irkit.real.states import State, Trouble, judge
+from irkit.real.states import State, Trouble, check_state
 from irkit.real.timeline import Change, Kind, Progress, Timeline
 from irkit.real.trace import first_program, make_step, read_flags
 
@@ -27,7 +26,7 @@ def blame(
     flags: str | Sequence[str],
     compiler: str | Compiler | None = None,
     progress: Progress | None = None,
-) -> Verdict:
+) -> Blame:
     """The runs of the compiler grow with the number of passes, and with the logarithm of the number of tries."""
     source = Source(program) if isinstance(program, str) else program
     timeline = Timeline(choose_compiler(compiler), source, read_flags(flags))
@@ -37,13 +36,13 @@ def blame(
     for start, end in pairwise([*bounds, timeline.last]):
         # A pass that irkit cannot follow leaves a gap, which a later pass may close, or may start after.
         for baseline in dict.fromkeys([trusted, timeline[start]]):
-            report = Report() if timeline[end] == baseline else judge(baseline, timeline[end], INPUTS)
+            report = Report() if timeline[end] == baseline else check_state(baseline, timeline[end], INPUTS)
             if report.failure:
-                return Verdict(_Inquiry(timeline, baseline, start, end).culprit())
+                return Blame(_Inquiry(timeline, baseline, start, end).culprit())
             if baseline == trusted and not (undecided := report.undecided):
                 trusted = timeline[end]
                 break
-    return Verdict(undecided=undecided)
+    return Blame(undecided=undecided)
 
 
 def without_pattern(flags: Sequence[str], pattern: str) -> list[str]:
@@ -66,9 +65,9 @@ class _Inquiry:
     def __init__(self, timeline: Timeline, baseline: State, start: int, end: int) -> None:
         self.timeline, self.baseline, self.start, self.end = timeline, baseline, start, end
         # Running programs is most of the work, so the bisection runs as few as show the fault.
-        self.inputs_needed = next((n for n in (1, 4) if judge(baseline, timeline[end], n).failure), INPUTS)
+        self.inputs_needed = next((n for n in (1, 4) if check_state(baseline, timeline[end], n).failure), INPUTS)
         self.inputs = max(self.inputs_needed, DEFAULT_BUDGET)
-        self.failure = cache(lambda state: judge(baseline, state, self.inputs).failure)
+        self.failure = cache(lambda state: check_state(baseline, state, self.inputs).failure)
 
     def is_broken(self, state: State) -> bool:
         return state != self.baseline and self.failure(state) is not None
@@ -76,7 +75,7 @@ class _Inquiry:
     def looks_broken(self, state: State) -> bool:
         if self.timeline[self.end].trouble:
             return state.trouble not in (None, Trouble.REFUSED)
-        return judge(self.baseline, state, self.inputs_needed).failure is not None
+        return check_state(self.baseline, state, self.inputs_needed).failure is not None
 
     def culprit(self) -> Culprit:
         timeline, start, moment = self.timeline, self.start, self.end
@@ -106,7 +105,11 @@ class _Inquiry:
                 suspects.append((changes[0], before, stop))
         if not suspects:
             return None
-        ends = (suspect for suspect in suspects if not self._run(self._without(*suspect[::2])).is_unfinished)
+        ends = (
+            (change, before, stop)
+            for change, before, stop in suspects
+            if not self._run(self._without(change, stop)).is_unfinished
+        )
         change, before, stop = next(ends, suspects[0])
         names = commas(dict.fromkeys(short_name(suspect.pattern) for suspect, _, _ in suspects))
         failure = Failure(Law.FINISHES, f"{timeline.end.said} These patterns kept firing: {names}.")
@@ -136,12 +139,21 @@ class _Inquiry:
         op = ops[isolated[0]] if isolated else next(op for op in ops if op.id == step.attempt.op_id)
         line = f" at line {op.location.line}" if op.location else ""
         op_name, op_label = (change.op_name, change.op_name) if op is old else (op.name, label(op) + line)
-        failure = failure or judge(old, change.after, self.inputs).failure or self.failure(change.after)
-        failure = failure or judge(self.baseline, timeline[self.end], INPUTS).failure
+        failure = failure or check_state(old, change.after, self.inputs).failure or self.failure(change.after)
+        failure = failure or check_state(self.baseline, timeline[self.end], INPUTS).failure
         assert failure
         after = spell(step.after) if change.after.text else ""
-        culprit = Culprit(change.kind, change.pass_name, change.pattern, op_name, op_label, failure, spell(old), after)
-        return replace(culprit, confirmation=self._confirm(change, stop))
+        return Culprit(
+            failure,
+            spell(old),
+            after,
+            kind=change.kind,
+            pass_name=change.pass_name,
+            rule=change.pattern,
+            op_name=op_name,
+            op_label=op_label,
+            confirmation=self._confirm(change, stop),
+        )
 
     def _confirm(self, change: Change, stop: Stop) -> str:
         flags = self._without(change, stop)
@@ -152,7 +164,7 @@ class _Inquiry:
             how = f"A fold cannot be disabled. Stopped before the {action} that led to it"
         else:
             how = f"Stopped before that {action}"
-        report = judge(self.baseline, self._run(flags), self.inputs)
+        report = check_state(self.baseline, self._run(flags), self.inputs)
         outcome = "the run still breaks a law, so there is another fault" if report.failure else "no law is broken"
         outcome = "the run finishes and its result verifies" if report.undecided else outcome
         return f"{how}, {outcome}:\n  {self.timeline.compiler.command(self.timeline.source.name, flags)}"

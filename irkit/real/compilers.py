@@ -62,13 +62,16 @@ class Compiler:
 
     def command(self, file: str, flags: Sequence[str]) -> str:
         """A line for a shell."""
-        return f"{self.name} {shlex.join([file, *flags])}"
+        path = "-" if file == "<stdin>" else os.path.join(os.curdir, file) if file.startswith("-") else file
+        return f"{self.name} {shlex.join([path, *flags])}"
 
     def run(
         self, text: str, flags: Sequence[str], max_bytes: int = MAX_OUTPUT_BYTES, unbuffered: bool = False
     ) -> Finished:
         try:
-            return processes.run([*self.words, "-", *flags], text, self.timeout, max_bytes, unbuffered)
+            return processes.run(
+                [*self.words, "-", *flags], text.removeprefix("\ufeff"), self.timeout, max_bytes, unbuffered
+            )
         except (OSError, ValueError) as error:
             raise CompilerError(f"cannot run {self.name}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -84,7 +87,7 @@ class Compiler:
 
     def read(self, source: Source, flags: Sequence[str]) -> State:
         """A user's program, under flags that run no pass."""
-        state = self.compile_once(source.text.removeprefix("\ufeff"), [*flags, *WITH_LOCATIONS])
+        state = self.compile_once(source.text, [*flags, *WITH_LOCATIONS])
         if state.trouble:
             raise Diagnostic(f"{self.name} cannot read this: {state.said}", locate(state.place, source))
         return state

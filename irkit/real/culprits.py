@@ -2,7 +2,7 @@
 
 import difflib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from irkit.ir import ModuleOp, parse_unverified, print_ir, verifies
@@ -16,14 +16,15 @@ LONG = 30  # Lines, beyond which a change is hard to spot.
 
 @dataclass(frozen=True)
 class Culprit:
-    kind: str  # A `Kind`, or the kind of one of irkit's own steps.
-    pass_name: str
-    rule: str  # A pattern's whole name. Empty for a real compiler's fold, and for a pass.
-    op_name: str
-    op_label: str
     failure: Failure
     before: str
-    after: str  # Empty if the compiler did not get that far.
+    after: str = ""  # Empty if the compiler did not get that far.
+    _: KW_ONLY
+    kind: str = ""  # A `Kind`, or the kind of one of irkit's own steps.
+    pass_name: str = ""  # Empty if the verifier is at fault.
+    rule: str = ""  # A pattern's whole name. Empty for a real compiler's fold, and for a pass.
+    op_name: str = ""
+    op_label: str = ""
     confirmation: str = ""  # A sentence, and then a command.
 
     @property
@@ -56,7 +57,7 @@ class Culprit:
         return "\n\n".join(part.rstrip() for part in (*parts, str(self.failure), self.confirmation) if part)
 
 
-class Verdict(NamedTuple):
+class Blame(NamedTuple):
     """A culprit, or the reason why nobody can say, or neither: the run keeps the laws."""
 
     culprit: Culprit | None = None

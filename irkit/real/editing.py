@@ -132,7 +132,8 @@ def drop_result(op: Operation, number: int) -> None:
         if not block.last or len(block.last.operands) != len(op.results):
             raise DoesNotApply
         _drop_yielded(block, number)
-        if len(block.arguments) >= distance <= len(op.operands):  # It is carried from one trip to the next.
+        is_carried = distance <= min(len(block.arguments), len(op.operands))  # From one trip to the next.
+        if is_carried:
             block.arguments.pop(-distance).replace_all_uses_with(op.operands[-distance])
             operands = _without(op.operands, len(op.operands) - distance)
     _refit(op, operands, _without(op.results, number))

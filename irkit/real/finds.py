@@ -13,7 +13,7 @@ from irkit.ir import Diagnostic, ModuleOp, parse_unverified
 from irkit.judge.laws import Failure, Law
 from irkit.real.culprits import INPUTS, Culprit
 from irkit.real.shrink import symptom
-from irkit.real.subjects import Program, Subject
+from irkit.real.subjects import Specimen, Subject
 from irkit.real.timeline import Kind
 from irkit.support.whole_files import write_whole
 
@@ -48,7 +48,7 @@ class Find:
 
     def recheck(self, other: Subject) -> str:
         """What another build makes of it."""
-        program = Program(self.module, self.program)
+        program = Specimen(self.module, self.program)
         if self.failure.law is Law.ALGEBRA:
             return "gone" if other.accepts([program])[0] else "still refused"
         if (report := next(other.check([program], INPUTS))) is None:
@@ -76,7 +76,7 @@ def _check_lines(output: str) -> list[str]:
 def lit_test(find: Find, subject: Subject) -> str:
     """It fails on the faulty compiler. For a wrong result it expects what comes out without the culprit."""
     tool = "irkit-opt" if find.compiler.startswith("irkit-opt") else "mlir-opt"
-    run = f"// RUN: {tool} %s {shlex.join(find.flags)}"
+    run = f"// RUN: {tool} %s " + shlex.join(find.flags).replace("%", "%%")
     lines = [f"{run} | FileCheck %s", "", "// CHECK: func.func"]
     if find.failure.law in (Law.SAME, Law.FORGETS_NOTHING):
         lines = [f"{run} --mlir-print-op-generic | irkit check %s -"]

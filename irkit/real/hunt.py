@@ -16,7 +16,7 @@ from irkit.real.culprits import INPUTS, Culprit
 from irkit.real.finds import Find
 from irkit.real.mutate import mutate
 from irkit.real.shrink import Meaning, Shrinker, meaning, symptom
-from irkit.real.subjects import Command, Program, Subject
+from irkit.real.subjects import Command, Specimen, Subject
 from irkit.real.timeline import Kind
 
 BATCH = 200
@@ -47,13 +47,13 @@ def _op_names(module: ModuleOp) -> set[str]:
     return {op.name for op in module.walk()} - SCAFFOLDING
 
 
-def _one_cast(source: Type, target: Type) -> Program:
+def _one_cast(source: Type, target: Type) -> Specimen:
     body = f"%cast = memref.cast %x : {source} to {target}\nreturn %cast : {target}"
-    return Program.of(parse(f"func.func @main(%x: {source}) -> {target} {{\n{body}\n}}"))
+    return Specimen.of(parse(f"func.func @main(%x: {source}) -> {target} {{\n{body}\n}}"))
 
 
 @dataclass
-class Hunt:
+class Hunter:
     subject: Subject
     seed: int = 0
     corpus: Sequence[str] = ()  # Programs to mutate, in place of generated ones.
@@ -62,14 +62,14 @@ class Hunt:
     finds: list[Find] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
 
-    def programs(self, number: int) -> list[Program]:
+    def programs(self, number: int) -> list[Specimen]:
         rng = Random(f"{self.seed}/{number}")
         if self.corpus:
             return [mutate(rng.choice(self.corpus), rng) for _ in range(BATCH)]
         made = (generate_with_witness(rng, wide=rng.random() < self.wide_share) for _ in range(BATCH))
         return [
-            Program(module, print_ir(module), witness if number % SEARCH_EVERY else None)
-            for number, (module, witness) in enumerate(made)
+            Specimen(module, print_ir(module), witness if place % SEARCH_EVERY else None)
+            for place, (module, witness) in enumerate(made)
         ]
 
     def round(self, number: int) -> Iterator[Find]:
@@ -81,7 +81,7 @@ class Hunt:
         except Exception as error:  # One odd program must not end a night's work.
             self.tally.slips[f"{error!r} in round {number}"] += 1
 
-    def _try(self, programs: list[Program]) -> Iterator[Find]:
+    def _try(self, programs: list[Specimen]) -> Iterator[Find]:
         refused = []
         for program, report in zip(programs, self._muted().check(programs, INPUTS_PER_PROGRAM), strict=True):
             if report is None:
@@ -102,7 +102,7 @@ class Hunt:
             self.finds.append(find)
             yield find
 
-    def snapshot(self) -> "Hunt":
+    def snapshot(self) -> "Hunter":
         return replace(self, finds=list(self.finds), tally=Tally())
 
     def _muted(self) -> Subject:
@@ -112,7 +112,7 @@ class Hunt:
             subject = subject.without(find.culprit) or subject
         return subject
 
-    def _looks_known(self, program: Program, failure: Failure) -> bool:
+    def _looks_known(self, program: Specimen, failure: Failure) -> bool:
         """Blame is dear. What cannot be disabled comes back often, with the same symptom and the ops that it needs."""
         names = _op_names(program.module)
         return any(
@@ -121,7 +121,7 @@ class Hunt:
             if not (isinstance(self.subject, Command) and self.subject.without(find.culprit))
         )
 
-    def investigate(self, program: Program, failure: Failure) -> Find | None:
+    def investigate(self, program: Specimen, failure: Failure) -> Find | None:
         if self._looks_known(program, failure) or meaning(program.module) is Meaning.NONE_FOUND:
             return None
         muted = self._muted()
@@ -136,25 +136,26 @@ class Hunt:
         try:
             culprit = self.subject.blame(Source(text, "program.mlir")).culprit
         except CompilerError:  # It is too old to step.
-            culprit = Culprit(Kind.PASS, " ".join(self.subject.flags), "", "", "", shrinker.failure, text, "")
+            culprit = Culprit(shrinker.failure, text, kind=Kind.PASS, pass_name=" ".join(self.subject.flags))
         return Find(text, culprit, self.subject.label, list(self.subject.flags)) if culprit else None
 
-    def _one_way_cast(self, refused: list[Program]) -> Find | None:
+    def _one_way_cast(self, refused: list[Specimen]) -> Find | None:
         """A compiler may be stricter than irkit about casts, but law 5 wants it to be so in both directions."""
         if any(find.failure.law is Law.ALGEBRA for find in self.finds):
             return None
         casts = [op for program in refused for op in program.module.walk() if isinstance(op, memref.CastOp)]
         pairs = sorted(((op.source.type, op.result.type) for op in casts), key=lambda pair: len(str(pair)))
-        programs = [_one_cast(*ends) for a, b in pairs for ends in ((a, b), (b, a))]
-        accepted = self.subject.accepts(programs)
-        for number, program in enumerate(programs):
-            if not accepted[number] and accepted[number ^ 1]:
+        there, back = [_one_cast(a, b) for a, b in pairs], [_one_cast(b, a) for a, b in pairs]
+        programs, accepted = there + back, self.subject.accepts(there + back)
+        reverse_accepted = accepted[len(there) :] + accepted[: len(there)]
+        for program, is_accepted, is_reverse_accepted in zip(programs, accepted, reverse_accepted, strict=True):
+            if is_reverse_accepted and not is_accepted:
                 failure = Failure(Law.ALGEBRA, "The verifier refuses this cast, but allows it the other way.")
-                culprit = Culprit("", "", "", "memref.cast", "memref.cast", failure, program.text, "")
+                culprit = Culprit(failure, program.text, op_name="memref.cast", op_label="memref.cast")
                 return Find(program.text, culprit, self.subject.label, list(self.subject.flags))
         return None
 
 
-def run_round(hunt: Hunt, number: int) -> tuple[list[Find], Tally]:
+def run_round(hunt: Hunter, number: int) -> tuple[list[Find], Tally]:
     """One round, as another process runs it."""
     return list(hunt.round(number)), hunt.tally

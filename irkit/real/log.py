@@ -15,6 +15,7 @@ PATTERN = "`apply-pattern pattern: "
 OP_NAME = re.compile(r'(?:%[^=]*= )?"?([\w.]*)')
 # These drivers can do without any pattern. A dialect conversion cannot: it fails, or takes back what it did.
 STOPPABLE = ("GreedyPatternRewriteIteration", "walk-and-apply-patterns")
+CANONICALIZER = ("Canonicalizer", "CanonicalizerPass")  # Its name up to MLIR 22, and since.
 MAX_NAME = 2000
 NOT_LOGGED = "(not logged)"
 
@@ -36,7 +37,7 @@ class Stop(NamedTuple):
 
     @property
     def is_canonicalizer(self) -> bool:
-        return self.pass_name in ("Canonicalizer", "CanonicalizerPass")
+        return self.pass_name in CANONICALIZER
 
 
 def read_log(text: str) -> list[Stop]:

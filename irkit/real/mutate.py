@@ -22,7 +22,7 @@ from irkit.ir import (
 from irkit.real import editing
 from irkit.real.editing import DoesNotApply
 from irkit.real.shrink import on_op, on_text, removable
-from irkit.real.subjects import Program
+from irkit.real.subjects import Specimen
 
 ATTEMPTS = 8
 FLOATS, INTEGERS = ("f16", "bf16", "f32", "f64"), ("i8", "i16", "i32", "i64")
@@ -85,7 +85,7 @@ def _erase(op: Operation, rng: Random) -> None:
 ON_OPERANDS = [_forget, _forget, _forget_and_assert, _rewire, _rewire, _constant_operand, _bypass]
 
 
-def _edit_text(program: Program, rng: Random) -> ModuleOp:
+def _edit_text(program: Specimen, rng: Random) -> ModuleOp:
     """One size, or one element type, changes wherever it stands."""
     words = re.findall(r"(?<=[<x])\d+(?=x)|(?<=x)(?:b?f|i)\d+\b", program.text)
     if not words:
@@ -95,7 +95,7 @@ def _edit_text(program: Program, rng: Random) -> ModuleOp:
     return on_text(rf"(?:\b|(?<=x)){word}\b", rng.choice(INTEGERS if word[0] == "i" else FLOATS), program)
 
 
-def _edit(program: Program, rng: Random) -> ModuleOp:
+def _edit(program: Specimen, rng: Random) -> ModuleOp:
     ops = removable(program.module)
     if not ops or rng.random() < 0.2:
         return _edit_text(program, rng)
@@ -105,17 +105,17 @@ def _edit(program: Program, rng: Random) -> ModuleOp:
 
 
 @lru_cache(maxsize=256)
-def _read(text: str) -> Program:
-    return Program(parse_unverified(text, allow_unregistered=True), text)
+def _read(text: str) -> Specimen:
+    return Specimen(parse_unverified(text, allow_unregistered=True), text)
 
 
-def mutate(text: str, rng: Random) -> Program:
+def mutate(text: str, rng: Random) -> Specimen:
     """Up to four edits, each of which keeps the program valid, as far as irkit can tell."""
     program, wanted = _read(text), rng.randint(1, 4)
     for _ in range(ATTEMPTS):
         with suppress(DoesNotApply, Diagnostic):
             if verifies(module := _edit(program, rng)):
-                program, wanted = Program.of(module), wanted - 1
+                program, wanted = Specimen.of(module), wanted - 1
         if not wanted:
             break
     return program

@@ -16,9 +16,9 @@ from irkit.judge.laws import Failure, Law
 from irkit.real import editing
 from irkit.real.compilers import CompilerError
 from irkit.real.editing import DoesNotApply
-from irkit.real.subjects import Program, Subject
+from irkit.real.subjects import Specimen, Subject
 
-INPUTS = 16
+INPUTS_PER_VARIANT = 16
 BATCH = 12  # Variants for one run of the compiler.
 # Each takes one feature out of the whole text.
 PLAINER = [
@@ -28,7 +28,7 @@ PLAINER = [
     (r", strided<[^>]*>", ""),
     *((rf"(?<![\w]){name}\b|(?<=x){name}\b", "f32") for name in ("f16", "bf16", "f64")),
 ]
-Edit = Callable[[Program], ModuleOp]
+Edit = Callable[[Specimen], ModuleOp]
 
 
 class Meaning(IntEnum):
@@ -75,7 +75,7 @@ def _shows_its_regions(op: Operation) -> bool:
 def _on_ops(edit: Callable[[list[Operation]], None], ops: Sequence[Operation]) -> Edit:
     """A copy keeps the ids of its ops, so this can be applied to any later form of the program."""
 
-    def apply(program: Program) -> ModuleOp:
+    def apply(program: Specimen) -> ModuleOp:
         ids = {op.id for op in ops}
         if not any(op.id in ids for op in program.module.walk()):
             raise DoesNotApply
@@ -91,7 +91,7 @@ def on_op(op: Operation, edit: Callable[..., None], *arguments: object) -> Edit:
     return _on_ops(lambda ops: edit(ops[0], *arguments), [op])
 
 
-def on_text(pattern: str, replacement: str, program: Program) -> ModuleOp:
+def on_text(pattern: str, replacement: str, program: Specimen) -> ModuleOp:
     return parse_unverified(re.sub(pattern, replacement, program.text), allow_unregistered=True)
 
 
@@ -109,7 +109,7 @@ def small_edits(op: Operation) -> Iterator[Edit]:
     yield from (on_op(op, editing.drop_attribute, name) for name in op.attributes if name not in op.inherent)
 
 
-def _apply(edit: Edit, program: Program) -> ModuleOp | None:
+def _apply(edit: Edit, program: Specimen) -> ModuleOp | None:
     with suppress(DoesNotApply, Diagnostic, IndexError):  # An earlier edit may have taken an operand or a result.
         return edit(program)
     return None
@@ -118,7 +118,7 @@ def _apply(edit: Edit, program: Program) -> ModuleOp | None:
 class Shrinker:
     """`best` and `failure` are always in step, so a search can be stopped at any time."""
 
-    def __init__(self, subject: Subject, program: Program, failure: Failure) -> None:
+    def __init__(self, subject: Subject, program: Specimen, failure: Failure) -> None:
         self.subject = subject
         self.cured: Subject | None = None  # If there is one, a variant must pass there.
         self.found = program, failure
@@ -126,7 +126,7 @@ class Shrinker:
         self._tried = {program.text}
 
     @property
-    def best(self) -> Program:
+    def best(self) -> Specimen:
         return self.found[0]
 
     @property
@@ -139,7 +139,7 @@ class Shrinker:
             with suppress(CompilerError):
                 culprit = self.subject.blame(Source(self.best.text)).culprit
                 cured = self.subject.without(culprit) if culprit else None
-                if cured and (report := next(cured.check([self.best], INPUTS))) and not report.failure:
+                if cured and (report := next(cured.check([self.best], INPUTS_PER_VARIANT))) and not report.failure:
                     self.cured = cured
 
     def steps(self) -> Iterator[None]:
@@ -173,7 +173,7 @@ class Shrinker:
             batch = dict(islice(self._variants(edits, position), 1 if is_alone else BATCH))
             position = len(edits)
             for (number, variant), report in zip(
-                batch.items(), self.subject.check([*batch.values()], INPUTS), strict=True
+                batch.items(), self.subject.check([*batch.values()], INPUTS_PER_VARIANT), strict=True
             ):
                 position = number + 1
                 self._tried.add(variant.text)
@@ -181,28 +181,28 @@ class Shrinker:
                     break
             yield
 
-    def _variants(self, edits: list[Edit], first: int) -> Iterator[tuple[int, Program]]:
+    def _variants(self, edits: list[Edit], first: int) -> Iterator[tuple[int, Specimen]]:
         limit, seen = _size(self.best), set()
         for number in range(first, len(edits)):
             if (module := _apply(edits[number], self.best)) is None:
                 continue
             if (is_readable := verifies(module)) or not self._is_readable:
-                variant = Program(module, print_ir(module, keep_names=True, generic=not is_readable))
+                variant = Specimen(module, print_ir(module, keep_names=True, generic=not is_readable))
                 if variant.text not in self._tried and variant.text not in seen and _size(variant) <= limit:
                     seen.add(variant.text)
                     yield number, variant
 
-    def _accept(self, variant: Program, failure: Failure) -> bool:
+    def _accept(self, variant: Specimen, failure: Failure) -> bool:
         if symptom(failure) != symptom(self.failure):
             return False
         level = Meaning.DEFINED if failure.law is Law.SAME else meaning(variant.module)
         if level < self._meaning:
             return False
-        if self.cured and (report := next(self.cured.check([variant], INPUTS))) and report.failure:
+        if self.cured and (report := next(self.cured.check([variant], INPUTS_PER_VARIANT))) and report.failure:
             return False
         self.found, self._meaning = (variant, failure), level
         return True
 
 
-def _size(program: Program) -> tuple[int, int]:
+def _size(program: Specimen) -> tuple[int, int]:
     return sum(1 for _ in program.module.walk()), len(re.sub(r"%[\w#]+", "%", program.text))

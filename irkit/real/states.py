@@ -88,7 +88,7 @@ class _OutputParser(Parser):
         block.last.location = locate(self.last_location, self.origin)
 
 
-def judge(before: State | ModuleOp, after: State, inputs: int = DEFAULT_BUDGET) -> Report:
+def check_state(before: State | ModuleOp, after: State, inputs: int = DEFAULT_BUDGET) -> Report:
     """Laws 1 to 4. On what verifies, the compiler has the last word."""
     if after.is_unfinished:
         return Report(failure=Failure(Law.FINISHES, after.said))

@@ -11,8 +11,8 @@ from irkit.judge.compare import check_pair, check_passes
 from irkit.judge.laws import Failure, Law
 from irkit.passes import RuleCrash, Trace
 from irkit.passes.trace import label
-from irkit.real.culprits import INPUTS, Culprit, Verdict, spell
-from irkit.real.states import judge
+from irkit.real.culprits import INPUTS, Blame, Culprit, spell
+from irkit.real.states import check_state
 from irkit.real.timeline import Kind
 from irkit.real.trace import RealTrace
 
@@ -40,14 +40,14 @@ def first_broken(trace: Trace | RealTrace) -> int | None:
 
 def _failure_after(trace: Trace | RealTrace, number: int) -> Failure | None:
     if isinstance(trace, RealTrace):
-        return judge(trace.before, trace[number].state, INPUTS).failure
+        return check_state(trace.before, trace[number].state, INPUTS).failure
     step = trace[number]
     report = check_pair(trace.before, step.after, INPUTS, rules=trace.rules)
     is_half_done = report.error and not step.error  # A callee is bufferized before its callers.
     return None if is_half_done else report.failure
 
 
-def blame_own(source: Source, flags: Sequence[str], rules: Rules) -> Verdict:
+def blame_own(source: Source, flags: Sequence[str], rules: Rules) -> Blame:
     """The same for irkit's own passes, with `rules` in place of the right ones."""
     module = parse(source, allow_unregistered=True)
     command = shlex.join(["irkit-opt", source.name, "--allow-unregistered-dialect", *flags])
@@ -57,14 +57,14 @@ def blame_own(source: Source, flags: Sequence[str], rules: Rules) -> Verdict:
         failure = Failure(Law.ALGEBRA, f"The verifier refuses a legal program: {error.message}")
         op = next((op for op in module.walk() if op.id == error.op_id), module)
         said = f"With the right rule, it verifies:\n  {command}"
-        return Verdict(Culprit("", "", "", op.name, label(op), failure, spell(module), "", said))
+        return Blame(Culprit(failure, spell(module), op_name=op.name, op_label=label(op), confirmation=said))
     report = check_passes(module, flags, rules, INPUTS)
     if not report.failure:
-        return Verdict(undecided=report.undecided)
+        return Blame(undecided=report.undecided)
     culprit = _own_culprit(Trace(module, flags, rules), replace(report.failure, program=None))
     if check_passes(module, flags, budget=INPUTS).failure:
-        return Verdict(culprit)
-    return Verdict(replace(culprit, confirmation=f"With the faulty rule disabled, no law is broken:\n  {command}"))
+        return Blame(culprit)
+    return Blame(replace(culprit, confirmation=f"With the faulty rule disabled, no law is broken:\n  {command}"))
 
 
 def _own_culprit(trace: Trace, failure: Failure) -> Culprit:
@@ -77,8 +77,16 @@ def _own_culprit(trace: Trace, failure: Failure) -> Culprit:
     attempt = step.attempt
     op = next((op for op in step.before.walk() if op.id == attempt.op_id), step.before)
     failure = failure if number is None else _failure_after(trace, number) or failure
-    texts = spell(step.before), spell(step.after)
-    return Culprit(attempt.kind, attempt.pass_name, attempt.rule, op.name, attempt.op_label, failure, *texts)
+    return Culprit(
+        failure,
+        spell(step.before),
+        spell(step.after),
+        kind=attempt.kind,
+        pass_name=attempt.pass_name,
+        rule=attempt.rule,
+        op_name=op.name,
+        op_label=attempt.op_label,
+    )
 
 
 def _crashed(trace: Trace, error: Diagnostic, failure: Failure) -> Culprit:
@@ -87,4 +95,6 @@ def _crashed(trace: Trace, error: Diagnostic, failure: Failure) -> Culprit:
     op = next((op for op in before.walk() if op.id == error.op_id), before)
     named = re.match(r"(\S+) crashed(?: in (\w+))?", error.message)
     pass_name, rule = (named[1], named[2] or "") if named else (trace.stages[-1].name, "")
-    return Culprit(Kind.PATTERN, pass_name, rule, op.name, label(op), failure, spell(before), "")
+    return Culprit(
+        failure, spell(before), kind=Kind.PATTERN, pass_name=pass_name, rule=rule, op_name=op.name, op_label=label(op)
+    )

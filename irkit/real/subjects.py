@@ -10,22 +10,24 @@ from itertools import accumulate
 from typing import NamedTuple, Protocol, Self
 
 from irkit.ir import Diagnostic, ModuleOp, ParseError, Rules, Source, parse, parse_unverified, print_ir, verifies
+from irkit.judge import expectations
 from irkit.judge.compare import Report, check_passes
 from irkit.judge.geometry import Known
 from irkit.passes import run_passes
 from irkit.real.blame import blame, without_pattern
 from irkit.real.compilers import GENERIC, Compiler, quote, reading_flags
-from irkit.real.culprits import Culprit, Verdict, spell
-from irkit.real.states import State, Trouble, judge
+from irkit.real.culprits import Blame, Culprit, spell
+from irkit.real.log import CANONICALIZER
+from irkit.real.states import NO_SOURCE, State, Trouble, check_state
 from irkit.real.steps import blame_own
 from irkit.real.timeline import Progress
 from irkit.real.witness import agrees_on
 
-MARKER = "// -----\n"
+MARKER = expectations.MARKER + "\n"
 ERROR = re.compile(r"<stdin>:(\d{1,9}).*?error: (.*)")
 
 
-class Program(NamedTuple):
+class Specimen(NamedTuple):
     module: ModuleOp
     text: str
     witness: Sequence[Known] | None = None  # If given, agreeing on this one input is enough.
@@ -35,7 +37,7 @@ class Program(NamedTuple):
         return cls(module, spell(module))
 
 
-def _passes_at_a_glance(program: Program, output: Callable[[], ModuleOp]) -> bool:
+def _passes_at_a_glance(program: Specimen, output: Callable[[], ModuleOp]) -> bool:
     try:
         return program.witness is not None and agrees_on(program.witness, program.module, output())
     except Diagnostic:
@@ -55,16 +57,16 @@ class Subject(Protocol):
     def read(self, source: Source) -> ModuleOp:
         """A user's program. Raises a `Diagnostic` unless the compiler accepts it."""
 
-    def accepts(self, programs: Sequence[Program]) -> list[bool]:
+    def accepts(self, programs: Sequence[Specimen]) -> list[bool]:
         """Does each verify, before any pass has run?"""
 
-    def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
+    def check(self, programs: Sequence[Specimen], inputs: int) -> Iterator[Report | None]:
         """A report on each program, or None if the compiler refuses it before any pass has run."""
 
     def output(self, text: str) -> str:
         """What the passes make of it, as the compiler prints it."""
 
-    def blame(self, source: Source, progress: Progress | None = None) -> Verdict: ...
+    def blame(self, source: Source, progress: Progress | None = None) -> Blame: ...
 
     def without(self, culprit: Culprit) -> "Subject | None":
         """The same with the culprit out of the way, if it can be put there."""
@@ -86,10 +88,10 @@ class Irkit:
     def read(self, source: Source) -> ModuleOp:
         return parse(source, self.rules, allow_unregistered=True)
 
-    def accepts(self, programs: Sequence[Program]) -> list[bool]:
+    def accepts(self, programs: Sequence[Specimen]) -> list[bool]:
         return [verifies(program.module, self.rules) for program in programs]
 
-    def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
+    def check(self, programs: Sequence[Specimen], inputs: int) -> Iterator[Report | None]:
         for program in programs:
             if not verifies(program.module, self.rules):
                 yield None
@@ -101,7 +103,7 @@ class Irkit:
     def output(self, text: str) -> str:
         return print_ir(run_passes(self.read(Source(text)), self.flags, self.rules))
 
-    def blame(self, source: Source, progress: Progress | None = None) -> Verdict:
+    def blame(self, source: Source, progress: Progress | None = None) -> Blame:
         return blame_own(source, self.flags, self.rules)
 
     def without(self, culprit: Culprit) -> Subject | None:
@@ -127,22 +129,22 @@ class Command:
         except ParseError:  # It has an op in a syntax that only the compiler knows.
             return state.read(source)
 
-    def accepts(self, programs: Sequence[Program]) -> list[bool]:
+    def accepts(self, programs: Sequence[Specimen]) -> list[bool]:
         return [
             not state.trouble
             for state in self._batch([program.text for program in programs], reading_flags(self.flags))
         ]
 
-    def check(self, programs: Sequence[Program], inputs: int) -> Iterator[Report | None]:
+    def check(self, programs: Sequence[Specimen], inputs: int) -> Iterator[Report | None]:
         for program, state in zip(programs, self._compile(programs), strict=True):
             if state is None:
                 yield None
-            elif not state.trouble and _passes_at_a_glance(program, partial(getattr, state, "module")):
+            elif not state.trouble and _passes_at_a_glance(program, partial(state.read, NO_SOURCE)):
                 yield Report()
             else:
-                yield judge(program.module, state, inputs)
+                yield check_state(program.module, state, inputs)
 
-    def _compile(self, programs: Sequence[Program]) -> list[State | None]:
+    def _compile(self, programs: Sequence[Specimen]) -> list[State | None]:
         """Three runs at most, however many programs fail, unless one stops the compiler."""
         texts = [program.text for program in programs]
         states: list[State | None] = [*self._batch(texts, self.flags)]
@@ -181,11 +183,11 @@ class Command:
             raise Diagnostic(quote(run.stderr))
         return run.stdout
 
-    def blame(self, source: Source, progress: Progress | None = None) -> Verdict:
+    def blame(self, source: Source, progress: Progress | None = None) -> Blame:
         return blame(source, self.flags, self.compiler, progress)
 
     def without(self, culprit: Culprit) -> Subject | None:
-        if culprit.rule and culprit.pass_name.startswith("Canonicalizer"):
+        if culprit.rule and culprit.pass_name in CANONICALIZER:
             flags = without_pattern(self.flags, culprit.rule)
             return replace(self, flags=flags) if flags != list(self.flags) else None
         return None

@@ -53,7 +53,7 @@ class Timeline:
         self.reading = list(dict.fromkeys([*reading_flags(flags), "--allow-unregistered-dialect"]))
         self.progress: Progress = lambda done, text: None
         self.runs = 2  # To check the flags, and to read the program.
-        self.text = source.text.removeprefix("\ufeff")
+        self.text = source.text
         compiler.check(flags, stepping=True)
         self.start = compiler.read(source, [*flags, "--mlir-disable-threading", Stop(0, 0, "").flag])
         self.end = self.compile(self.text, flags)

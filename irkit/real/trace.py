@@ -20,7 +20,7 @@ from irkit.real.compilers import Compiler, choose_compiler, split_command
 from irkit.real.identity import Follower
 from irkit.real.log import short_name
 from irkit.real.recording import Recording
-from irkit.real.states import State, judge
+from irkit.real.states import State, check_state
 from irkit.real.timeline import Change, Kind, Progress, Timeline, alike
 from irkit.support.whole_files import write_whole
 
@@ -152,7 +152,7 @@ class RealTrace:
 
     @cached_property
     def report(self) -> Report:
-        return judge(self.before, self._run.end)
+        return check_state(self.before, self._run.end)
 
     # Its steps
 

@@ -35,10 +35,11 @@ def agrees_on(witness: Sequence[Known], before: ModuleOp, after: ModuleOp) -> bo
     """False for any difference and any doubt, which the judge can then look into."""
     symbols = after.symbols
     pairs = [(old, symbols.get(old.sym_name)) for old in before.body if isinstance(old, FuncOp) and old.body]
+    for function, counterpart in pairs:
+        if not isinstance(counterpart, FuncOp) or check_promises(function, counterpart, may_forget_sizes=False):
+            return False
     old, new = pairs[-1]
     if not isinstance(new, FuncOp) or not verifies(after) or check_same_kinds(old, new):
-        return False
-    if not all(isinstance(new, FuncOp) and not check_promises(old, new, False) for old, new in pairs):
         return False
     try:
         arguments = list(map(_argument, witness, old.type.inputs, range(len(witness))))

@@ -19,7 +19,7 @@ from irkit.ir import Source
 from irkit.real import processes
 from irkit.real.blame import blame
 from irkit.real.compilers import choose_compiler
-from irkit.real.hunt import BATCH, Hunt
+from irkit.real.hunt import BATCH, Hunter
 from irkit.real.subjects import Command
 from irkit.real.timeline import Timeline
 from irkit.real.trace import RealTrace
@@ -68,12 +68,14 @@ def layers(count: int, with_casts: bool = False) -> str:
 def hunting() -> Iterator[Row]:
     """Neither hunt stops to shrink, and both keep to the ops that the released one knows."""
     archive = subprocess.run(["git", "archive", RELEASE, "irkit"], cwd=Path(__file__).parents[2], capture_output=True)
+    if archive.returncode:
+        sys.exit(f"The released hunt is that of commit {RELEASE}, which this clone lacks.")
     released = Path(SCRATCH.name, "released")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(released, filter="data")
     command = [sys.executable, "-c", RELEASED_HUNT, script("iree-opt")]
     old = float(subprocess.run(command, cwd=released, env=ENVIRONMENT, capture_output=True, check=True).stdout)
-    hunt = Hunt(Command(choose_compiler("iree-opt", 60), FLAGS), seed=7, wide_share=0)
+    hunt = Hunter(Command(choose_compiler("iree-opt", 60), FLAGS), seed=7, wide_share=0)
     hunt.investigate = lambda program, failure: None
     list(hunt.round(0))
     new, _ = timed(lambda: [list(hunt.round(1 + number)) for number in range(PROGRAMS // BATCH)])

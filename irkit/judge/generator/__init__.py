@@ -9,13 +9,13 @@ from random import Random
 
 from irkit.ir import BaseMemRefType, Block, ModuleOp, Region, TensorType
 from irkit.judge.generator import basics, control, reshaping, structured
-from irkit.judge.generator.builder import Builder, Kind, Step
+from irkit.judge.generator.builder import ArrayKind, Builder, Step
 from irkit.judge.generator.wide import WideBuilder
 from irkit.judge.geometry import Known
 
 
 def generate(
-    seed: int | Random, steps: int = 6, kinds: Sequence[Kind] = (TensorType, BaseMemRefType), *, wide: bool = False
+    seed: int | Random, steps: int = 6, kinds: Sequence[ArrayKind] = (TensorType, BaseMemRefType), *, wide: bool = False
 ) -> ModuleOp:
     """A module whose last function is `@main`, built in up to `steps` steps of a few ops each.
 
@@ -26,7 +26,7 @@ def generate(
 
 
 def generate_with_witness(
-    rng: Random, steps: int = 6, kinds: Sequence[Kind] = (TensorType, BaseMemRefType), *, wide: bool = False
+    rng: Random, steps: int = 6, kinds: Sequence[ArrayKind] = (TensorType, BaseMemRefType), *, wide: bool = False
 ) -> tuple[ModuleOp, list[Known]]:
     """The module, and for each argument of `@main` the geometry or the number that it was built around."""
     module = ModuleOp(regions=[Region([Block()])])
@@ -38,7 +38,7 @@ def generate_with_witness(
     return module, [builder.facts.get(argument) for argument in builder.entry.arguments]
 
 
-def _wide_menu(b: Builder, kind: Kind) -> Sequence[Step]:
+def _wide_menu(b: Builder, kind: ArrayKind) -> Sequence[Step]:
     assert isinstance(b, WideBuilder)
     steps = [*basics.menu(b, kind), *reshaping.menu(kind), *structured.menu(kind), *control.menu(b, kind)]
     return b.favour(steps)

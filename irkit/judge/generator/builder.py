@@ -40,14 +40,14 @@ from irkit.ir import (
 from irkit.judge.geometry import Geometry, Known, lay_out
 from irkit.judge.interpreter.survey import survey
 
-Kind = type[TensorType] | type[BaseMemRefType]
+ArrayKind = type[TensorType] | type[BaseMemRefType]
 ELEMENT_TYPES = (f32, f32, f32, i32, f16, bf16, f64, i8)
 SIZES = (1, 1, 2, 3, 4)
 RANKS = (0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3)
 ENCODING = OpaqueAttr('"packed"')
 Op = TypeVar("Op", bound=Operation)
-Step = Callable[["Builder", Kind], object]
-Menu = Callable[["Builder", Kind], Sequence[Step]]  # A step that is listed twice is twice as likely.
+Step = Callable[["Builder", ArrayKind], object]
+Menu = Callable[["Builder", ArrayKind], Sequence[Step]]  # A step that is listed twice is twice as likely.
 
 
 class DoesNotFit(Exception):
@@ -57,7 +57,7 @@ class DoesNotFit(Exception):
 class Builder:
     """Writes one function. Whenever a step needs a value that does not exist, the function gains an argument."""
 
-    def __init__(self, rng: Random, module: ModuleOp, kinds: Sequence[Kind], menu: Menu) -> None:
+    def __init__(self, rng: Random, module: ModuleOp, kinds: Sequence[ArrayKind], menu: Menu) -> None:
         self.rng, self.module, self.kinds, self.menu = rng, module, kinds, menu
         self.block = self.entry = Block()
         self.may_call, self.depth = True, 0
@@ -92,7 +92,7 @@ class Builder:
     def blur(self, number: int) -> Dim:
         return DYNAMIC if self.chance(self.open_sizes) else number
 
-    def describe(self, array: Geometry, kind: Kind, element: Type, space: object, ranked: bool) -> ShapedType:
+    def describe(self, array: Geometry, kind: ArrayKind, element: Type, space: object, ranked: bool) -> ShapedType:
         """Some type that is true of `array`."""
         shape = tuple(map(self.blur, array.sizes))
         if kind is TensorType:
@@ -152,7 +152,7 @@ class Builder:
         return self.emit(arith.ConstantOp(number, type))
 
     def array(
-        self, kind: Kind, sizes: Sequence[int] | None = None, element: Type | None = None, ranked: bool = True
+        self, kind: ArrayKind, sizes: Sequence[int] | None = None, element: Type | None = None, ranked: bool = True
     ) -> Value:
         """An array that fits the request: most often the latest that does, so that ops form chains."""
         known = [
@@ -173,7 +173,7 @@ class Builder:
     def sizes(self) -> list[int]:
         return self.rng.choices(SIZES, k=self.rng.choice(RANKS))
 
-    def new_array(self, kind: Kind, sizes: Sequence[int], element: Type) -> Value:
+    def new_array(self, kind: ArrayKind, sizes: Sequence[int], element: Type) -> Value:
         if self.chance(0.3):
             return self.allocate(kind, sizes, element)
         array = Geometry.dense(sizes)
@@ -183,7 +183,7 @@ class Builder:
             array = array.select([order.index(dim) for dim in range(len(sizes))])
         return self.argument(self.describe(array, kind, element, self.memory_space, self.chance(0.88)), array)
 
-    def allocate(self, kind: Kind, sizes: Sequence[int], element: Type) -> Value:
+    def allocate(self, kind: ArrayKind, sizes: Sequence[int], element: Type) -> Value:
         shape = tuple(map(self.blur, sizes))
         operands = [self.index(size) for size, dim in zip(sizes, shape, strict=True) if dim is DYNAMIC]
         if kind is BaseMemRefType:
@@ -192,7 +192,7 @@ class Builder:
         return self.emit(blank(RankedTensorType(shape, element, self.encoding), operands))
 
     def recast(self, value: Value, ranked: bool) -> Value:
-        kind: Kind = TensorType if isinstance(value.type, TensorType) else BaseMemRefType
+        kind: ArrayKind = TensorType if isinstance(value.type, TensorType) else BaseMemRefType
         space = getattr(value.type, "memory_space", None)
         type = self.describe(self.facts[value], kind, value.type.element_type, space, ranked)
         return self.emit((tensor.CastOp if kind is TensorType else memref.CastOp)(value, type))

@@ -6,14 +6,14 @@ from contextlib import suppress
 from irkit.dialects import tensor
 from irkit.dialects.slices import Slice, static
 from irkit.ir import DYNAMIC, Block, Operation, TensorType, Value, commas, i1
-from irkit.judge.generator.builder import DoesNotFit, Kind
+from irkit.judge.generator.builder import ArrayKind, DoesNotFit
 from irkit.judge.generator.wide import WideBuilder, WideStep
 from irkit.judge.geometry import Geometry
 
 MAX_DEPTH = 2
 
 
-def _carried(b: WideBuilder, kind: Kind, least: int = 0) -> list[Value]:
+def _carried(b: WideBuilder, kind: ArrayKind, least: int = 0) -> list[Value]:
     count = max(least, b.rng.choice((0, 1, 1, 1, 2, 2, 3)))
     values = [b.array(kind) if b.chance(0.75) else b.scalar(b.element) for _ in range(count)]
     return [b.like(values[0]) if number and b.chance(0.4) else value for number, value in enumerate(values)]
@@ -52,7 +52,7 @@ def _loop(b: WideBuilder, bounds: Sequence[Value], carried: Sequence[Value], fac
     return b.write(f"scf.for {unsigned}{head} {{\n{_yield(b, carried)}\n}}", *facts)
 
 
-def branch(b: WideBuilder, kind: Kind) -> None:
+def branch(b: WideBuilder, kind: ArrayKind) -> None:
     values = _carried(b, kind)
     known = [value for value in b.facts if value.type == i1]
     if known and b.chance(0.6):
@@ -68,7 +68,7 @@ def branch(b: WideBuilder, kind: Kind) -> None:
     b.facts |= results
 
 
-def loop(b: WideBuilder, kind: Kind) -> None:
+def loop(b: WideBuilder, kind: ArrayKind) -> None:
     carried = _carried(b, kind)
     start, step = b.rng.choice((0, 0, 1, 2)), b.rng.choice((1, 1, 2, 3))
     end = max(0, start + step * b.rng.choice((0, 1, 1, 2, 3)) - b.rng.randrange(step))
@@ -80,7 +80,7 @@ def loop(b: WideBuilder, kind: Kind) -> None:
     b.facts |= results
 
 
-def resizing_loop(b: WideBuilder, kind: Kind) -> None:
+def resizing_loop(b: WideBuilder, kind: ArrayKind) -> None:
     """What it yields is smaller than what it starts with, which the carried type must leave open."""
     start = b.array(kind, b.rng.choices((2, 3, 4), k=b.rng.randint(1, 2)) if b.chance(0.5) else None)
     if not (extents := b.extents(start)):
@@ -109,7 +109,7 @@ def _tile(b: WideBuilder, whole: Value, array: Geometry, at: Value, width: int, 
     return lists, b.like(part)
 
 
-def _tiling(b: WideBuilder, kind: Kind) -> tuple[Value, int, int, int]:
+def _tiling(b: WideBuilder, kind: ArrayKind) -> tuple[Value, int, int, int]:
     """An array, the dimension to cut, its size, and the width of a tile."""
     whole = b.array(kind)
     if not (extents := b.extents(whole)):
@@ -118,7 +118,7 @@ def _tiling(b: WideBuilder, kind: Kind) -> tuple[Value, int, int, int]:
     return whole, dim, extents[dim], b.rng.choice([n for n in (1, 1, 2, 3) if extents[dim] % n == 0])
 
 
-def tiled_loop(b: WideBuilder, kind: Kind) -> None:
+def tiled_loop(b: WideBuilder, kind: ArrayKind) -> None:
     whole, dim, extent, width = _tiling(b, kind)
     op = _loop(b, [b.index(0), b.index(extent), b.index(width)], [whole], [b.facts[whole]])
     fact, body = b.facts.pop(op.result), _blocks(op)[0]
@@ -131,7 +131,7 @@ def tiled_loop(b: WideBuilder, kind: Kind) -> None:
     b.facts[op.result] = fact
 
 
-def forall(b: WideBuilder, kind: Kind) -> None:
+def forall(b: WideBuilder, kind: ArrayKind) -> None:
     """Each thread reads and writes its own tile of each output, and sees nothing else of them."""
     whole, dim, extent, width = _tiling(b, kind)
     outs = [whole, *([b.array(kind, b.extents(whole))] if b.chance(0.4) else [])]
@@ -153,7 +153,7 @@ def forall(b: WideBuilder, kind: Kind) -> None:
     b.facts |= results
 
 
-def while_loop(b: WideBuilder, kind: Kind) -> None:
+def while_loop(b: WideBuilder, kind: ArrayKind) -> None:
     """It counts, and passes its other values on in any order."""
     carried = _carried(b, kind, least=1)
     passed = [b.rng.randrange(len(carried)) for _ in range(b.rng.randint(1, 3))]
@@ -179,7 +179,7 @@ def while_loop(b: WideBuilder, kind: Kind) -> None:
     b.facts |= facts
 
 
-def menu(b: WideBuilder, kind: Kind) -> list[WideStep]:
+def menu(b: WideBuilder, kind: ArrayKind) -> list[WideStep]:
     if b.depth >= MAX_DEPTH:
         return []
     steps: list[WideStep] = [branch, branch, loop, loop, loop, while_loop]

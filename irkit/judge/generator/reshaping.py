@@ -11,6 +11,7 @@ from irkit.ir import (
     DYNAMIC,
     BaseMemRefType,
     Dim,
+    FloatType,
     MemRefType,
     RankedTensorType,
     StridedLayout,
@@ -19,7 +20,7 @@ from irkit.ir import (
     commas,
 )
 from irkit.judge.generator import basics
-from irkit.judge.generator.builder import DoesNotFit, Kind
+from irkit.judge.generator.builder import ArrayKind, DoesNotFit
 from irkit.judge.generator.wide import WideBuilder, WideStep
 from irkit.judge.geometry import Geometry
 
@@ -41,7 +42,7 @@ def _collapsed(array: Geometry, groups: Sequence[Sequence[int]]) -> Geometry:
     return Geometry(tuple(sizes), tuple(strides), array.offset)
 
 
-def collapse(b: WideBuilder, kind: Kind, source: Value | None = None) -> Value:
+def collapse(b: WideBuilder, kind: ArrayKind, source: Value | None = None) -> Value:
     source = source or b.array(kind)
     if not (rank := source.type.rank):
         raise DoesNotFit
@@ -63,7 +64,7 @@ def _factors(b: WideBuilder, size: int, count: int) -> list[int]:
     return b.rng.sample([first, *_factors(b, size // first, count - 1)], count)
 
 
-def expand(b: WideBuilder, kind: Kind, source: Value | None = None) -> Value:
+def expand(b: WideBuilder, kind: ArrayKind, source: Value | None = None) -> Value:
     source = source or b.array(kind)
     array, groups = b.facts[source], []
     sizes: list[int] = []
@@ -87,7 +88,7 @@ def expand(b: WideBuilder, kind: Kind, source: Value | None = None) -> Value:
     return b.make(f"{_dialect(source)}.expand_shape {text}", Geometry(tuple(sizes), tuple(strides), array.offset))
 
 
-def regroup(b: WideBuilder, kind: Kind) -> None:
+def regroup(b: WideBuilder, kind: ArrayKind) -> None:
     value = b.array(kind, b.rng.choices((1, 2, 3, 4), k=b.rng.randint(2, 4)) if b.chance(0.5) else None)
     if kind is TensorType and b.chance(0.4):
         value = b.convert(value, value.type.with_shape([DYNAMIC] * value.type.rank))
@@ -95,7 +96,7 @@ def regroup(b: WideBuilder, kind: Kind) -> None:
         value = step(b, kind, value)
 
 
-def flatten_and_cut(b: WideBuilder, kind: Kind) -> None:
+def flatten_and_cut(b: WideBuilder, kind: ArrayKind) -> None:
     """Only the run knows any size, so the types say nothing of how the two ends are related."""
     source = b.array(kind, b.rng.choices((2, 2, 3), k=b.rng.choice((2, 3, 3, 4))))
     source = b.convert(source, source.type.with_shape([DYNAMIC] * source.type.rank))
@@ -111,7 +112,7 @@ def flatten_and_cut(b: WideBuilder, kind: Kind) -> None:
     )
 
 
-def cast_around_a_unit(b: WideBuilder, kind: Kind) -> None:
+def cast_around_a_unit(b: WideBuilder, kind: ArrayKind) -> None:
     """While a size is known to be 1, its stride may be called anything."""
     value = b.array(kind, b.rng.choice([(1,), (1,), (1, 2), (3, 1)]))
     array = b.facts[value]
@@ -124,9 +125,9 @@ def cast_around_a_unit(b: WideBuilder, kind: Kind) -> None:
         )
 
 
-def pad(b: WideBuilder, kind: Kind) -> None:
+def pad(b: WideBuilder, kind: ArrayKind) -> None:
     source = b.array(kind)
-    widths = [[b.rng.choice((0, 0, 1, 2)) for _ in source.type.shape] for _ in "lh"]
+    widths = [[b.rng.choice((0, 0, 1, 2)) for _ in source.type.shape] for side in ("low", "high")]
     sizes = list(map(sum, zip(b.facts[source].sizes, *widths, strict=True)))
     low, high = ([b.mix(width) for width in side] for side in widths)
     is_known = (all(isinstance(n, int) for n in terms) for terms in zip(source.type.shape, low, high, strict=True))
@@ -136,7 +137,7 @@ def pad(b: WideBuilder, kind: Kind) -> None:
     element = source.type.element_type
     body = f"tensor.yield {b.typed(b.scalar(element))}"
     if b.chance(0.15):  # The padding may depend on the place.
-        convert = "sitofp" if str(element)[0] != "i" else "trunci"
+        convert = "sitofp" if isinstance(element, FloatType) else "trunci"
         body = f"%n = arith.index_cast %i{b.rng.randrange(len(shape))} : index to i64\n"
         body += f"%x = arith.{convert} %n : i64 to {element}\ntensor.yield %x : {element}"
     arguments = commas(f"%i{dim}: index" for dim in range(len(shape)))
@@ -145,7 +146,7 @@ def pad(b: WideBuilder, kind: Kind) -> None:
     b.make(f"tensor.pad {head} {{\n^bb0({arguments}):\n{body}\n}} : {types}", Geometry.dense(sizes))
 
 
-def concat(b: WideBuilder, kind: Kind) -> None:
+def concat(b: WideBuilder, kind: ArrayKind) -> None:
     parts = [first := b.array(kind)]
     sizes = list(b.facts[first].sizes)
     if not sizes or prod(sizes) > MAX_ELEMENTS:
@@ -160,19 +161,19 @@ def concat(b: WideBuilder, kind: Kind) -> None:
     b.make(f"tensor.concat dim({dim}) {b.spell(*parts)} : {types}", Geometry.dense(sizes))
 
 
-def insert(b: WideBuilder, kind: Kind) -> None:
+def insert(b: WideBuilder, kind: ArrayKind) -> None:
     dest = b.array(kind)
     place, scalar = b.spell(*b.place(dest)), b.spell(b.scalar(dest.type.element_type))
     b.make(f"tensor.insert {scalar} into {b.spell(dest)}[{place}] : {dest.type}", b.facts[dest])
 
 
-def from_elements(b: WideBuilder, kind: Kind) -> None:
+def from_elements(b: WideBuilder, kind: ArrayKind) -> None:
     sizes = b.rng.choice([(), (1,), (2,), (3,), (2, 2), (1, 2), (3, 1)])
     scalars = b.spell(*(b.scalar(b.element) for _ in range(prod(sizes))))
     b.make(f"tensor.from_elements {scalars} : {RankedTensorType(sizes, b.element, b.encoding)}", Geometry.dense(sizes))
 
 
-def rank(b: WideBuilder, kind: Kind) -> None:
+def rank(b: WideBuilder, kind: ArrayKind) -> None:
     source = b.array(kind, ranked=False)
     b.make(f"{_dialect(source)}.rank {b.typed(source)}", len(b.facts[source].sizes))
 
@@ -186,11 +187,11 @@ def _metadata(b: WideBuilder, source: Value) -> list[Value]:
     return results
 
 
-def metadata(b: WideBuilder, kind: Kind) -> None:
+def metadata(b: WideBuilder, kind: ArrayKind) -> None:
     _metadata(b, b.array(kind))
 
 
-def reinterpret(b: WideBuilder, kind: Kind) -> None:
+def reinterpret(b: WideBuilder, kind: ArrayKind) -> None:
     """The same elements, or some of them, with the dimensions in any order."""
     source = b.array(kind)
     base = _metadata(b, source)[0] if b.chance(0.4) else source
@@ -205,7 +206,7 @@ def reinterpret(b: WideBuilder, kind: Kind) -> None:
     b.make(f"memref.reinterpret_cast {b.spell(base)} to {spelled} : {base.type} to {type}", array)
 
 
-def reverse(b: WideBuilder, kind: Kind) -> None:
+def reverse(b: WideBuilder, kind: ArrayKind) -> None:
     """A view that runs backwards in one dimension."""
     source = b.array(kind)
     if not (sizes := b.extents(source)):
@@ -216,7 +217,7 @@ def reverse(b: WideBuilder, kind: Kind) -> None:
     b.emit(memref.SubViewOp(source, whole._replace(offsets=offsets, strides=strides)))
 
 
-def on_the_stack(b: WideBuilder, kind: Kind) -> None:
+def on_the_stack(b: WideBuilder, kind: ArrayKind) -> None:
     """No later step sees the buffer, which must not be returned."""
     target = b.array(kind)
     sizes = b.facts[target].sizes
@@ -228,7 +229,7 @@ def on_the_stack(b: WideBuilder, kind: Kind) -> None:
     del b.facts[buffer]
 
 
-def from_a_global(b: WideBuilder, kind: Kind) -> None:
+def from_a_global(b: WideBuilder, kind: ArrayKind) -> None:
     target = b.array(kind)
     sizes, element, name = b.extents(target), target.type.element_type, f"@g{len(b.module.symbols)}"
     type = MemRefType(sizes, element)
@@ -238,7 +239,7 @@ def from_a_global(b: WideBuilder, kind: Kind) -> None:
     del b.facts[table]  # It must not be written.
 
 
-def through_a_buffer(b: WideBuilder, kind: Kind) -> None:
+def through_a_buffer(b: WideBuilder, kind: ArrayKind) -> None:
     source = b.array(kind)
     array, type = b.facts[source], MemRefType(source.type.shape, source.type.element_type)
     view = b.make(f"bufferization.to_buffer {b.spell(source)} read_only : {source.type} to {type}", array)
@@ -249,7 +250,7 @@ def through_a_buffer(b: WideBuilder, kind: Kind) -> None:
     b.make(f"bufferization.to_tensor {b.spell(copy)} restrict writable : {copy.type} to {result}", array)
 
 
-def menu(kind: Kind) -> list[WideStep]:
+def menu(kind: ArrayKind) -> list[WideStep]:
     shared: list[WideStep] = [*(collapse, expand, regroup) * 2, rank]
     if kind is TensorType:
         return [*shared, *(flatten_and_cut, pad) * 3, *(concat, insert) * 2, from_elements, through_a_buffer]

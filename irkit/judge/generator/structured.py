@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from irkit.dialects.common import element_type
 from irkit.ir import Dim, FloatType, IntegerType, RankedType, TensorType, Type, Value, commas, i1
-from irkit.judge.generator.builder import ELEMENT_TYPES, SIZES, DoesNotFit, Kind
+from irkit.judge.generator.builder import ELEMENT_TYPES, SIZES, ArrayKind, DoesNotFit
 from irkit.judge.generator.wide import WideBuilder, WideStep
 
 FLOAT_OPS = ("addf", "addf", "subf", "mulf", "mulf", "maximumf", "minimumf")
@@ -41,27 +42,22 @@ def _conversion(b: WideBuilder, source: Type, target: Type) -> str | None:
     return b.rng.choice(("arith.extsi", "arith.extui")) if width < to_width else "arith.trunci"
 
 
-def _operand(b: WideBuilder, kind: Kind) -> Value:
+def _operand(b: WideBuilder, kind: ArrayKind) -> Value:
     if kind is TensorType and b.chance(0.6):
         return b.array(kind)
     return b.scalar(b.rng.choice((b.element, *ELEMENT_TYPES)))
-
-
-def _element(value: Value) -> Type:
-    element: Type = value.type.element_type if isinstance(value.type, TensorType) else value.type
-    return element
 
 
 def _with_element(value: Value, element: Type) -> Type:
     return value.type.with_element_type(element) if isinstance(value.type, TensorType) else element
 
 
-def arithmetic(b: WideBuilder, kind: Kind) -> None:
+def arithmetic(b: WideBuilder, kind: ArrayKind) -> None:
     x = _operand(b, kind)
     y = b.like(x) if isinstance(x.type, TensorType) else b.scalar(x.type)
-    operands, fact, is_float = f"{b.spell(x, y)} : {x.type}", b.facts[x], isinstance(_element(x), FloatType)
+    operands, fact, is_float = f"{b.spell(x, y)} : {x.type}", b.facts[x], isinstance(element_type(x), FloatType)
     if b.chance(0.7):
-        b.make(f"{_binary(b, _element(x))} {operands}", fact)
+        b.make(f"{_binary(b, element_type(x))} {operands}", fact)
     elif b.chance(0.3):
         name = b.rng.choice(("arith.negf", "math.absf", "math.floor")) if is_float else "math.ctpop"
         b.make(f"{name} {b.typed(x)}", fact)
@@ -72,14 +68,14 @@ def arithmetic(b: WideBuilder, kind: Kind) -> None:
         b.make(f"arith.select {b.spell(chooser, *b.rng.sample((x, y), 2))} : {chooser.type}, {x.type}", fact)
 
 
-def convert(b: WideBuilder, kind: Kind) -> None:
+def convert(b: WideBuilder, kind: ArrayKind) -> None:
     value = _operand(b, kind)
     for target in b.rng.choices(ELEMENT_TYPES, k=2):
-        if op := _conversion(b, _element(value), target):
+        if op := _conversion(b, element_type(value), target):
             value = b.make(f"{op} {b.typed(value)} to {_with_element(value, target)}", b.facts[value])
 
 
-def select(b: WideBuilder, kind: Kind) -> None:
+def select(b: WideBuilder, kind: ArrayKind) -> None:
     x = b.array(kind)
     b.make(f"arith.select {b.spell(b.argument(i1), x, b.like(x))} : {x.type}", b.facts[x])
 
@@ -93,7 +89,7 @@ def _linalg(
     b.write(text, *(b.facts[out] for out in results))
 
 
-def _output(b: WideBuilder, kind: Kind, sizes: Sequence[int], element: Type) -> Value:
+def _output(b: WideBuilder, kind: ArrayKind, sizes: Sequence[int], element: Type) -> Value:
     fresh = b.new_array(kind, sizes, element) if b.chance(0.4) else None
     return fresh if fresh and isinstance(fresh.type, RankedType) else b.array(kind, sizes, element)
 
@@ -130,7 +126,7 @@ def _body(b: WideBuilder, ins: Sequence[Value], outs: Sequence[Value], loops: in
     return "\n".join(["{", *lines, f"linalg.yield {commas(yielded)} : {commas([element] * len(outs))}", "}"])
 
 
-def generic(b: WideBuilder, kind: Kind) -> None:
+def generic(b: WideBuilder, kind: ArrayKind) -> None:
     """The loops are those of one input. Each other operand sees some of them, in any order."""
     first = b.array(kind)
     order = list(range(first.type.rank))
@@ -161,7 +157,7 @@ def generic(b: WideBuilder, kind: Kind) -> None:
     _linalg(b, head, ins, outs, _body(b, ins, outs, len(order)), has_arrow=True)
 
 
-def elementwise(b: WideBuilder, kind: Kind) -> None:
+def elementwise(b: WideBuilder, kind: ArrayKind) -> None:
     x = b.array(kind)
     sizes, element = b.facts[x].sizes, x.type.element_type
     y, out = (
@@ -170,7 +166,7 @@ def elementwise(b: WideBuilder, kind: Kind) -> None:
     _linalg(b, f"map {{ {_binary(b, element)} }}", [x, y], [out])
 
 
-def reduce(b: WideBuilder, kind: Kind) -> None:
+def reduce(b: WideBuilder, kind: ArrayKind) -> None:
     x = b.array(kind)
     dims = [dim for dim in range(x.type.rank) if b.chance(0.5)]
     kept = [dim for dim in range(x.type.rank) if dim not in dims]
@@ -178,7 +174,7 @@ def reduce(b: WideBuilder, kind: Kind) -> None:
     _linalg(b, f"reduce {{ {_binary(b, x.type.element_type)} }}", [x], [out], f"dimensions = {dims}")
 
 
-def transpose(b: WideBuilder, kind: Kind) -> None:
+def transpose(b: WideBuilder, kind: ArrayKind) -> None:
     x = b.array(kind)
     if not (order := b.rng.sample(range(x.type.rank), x.type.rank)):
         raise DoesNotFit
@@ -186,7 +182,7 @@ def transpose(b: WideBuilder, kind: Kind) -> None:
     _linalg(b, "transpose", [x], [_shaped(b, out, (x.type.shape[dim] for dim in order))], f"permutation = {order}")
 
 
-def broadcast(b: WideBuilder, kind: Kind) -> None:
+def broadcast(b: WideBuilder, kind: ArrayKind) -> None:
     x = b.array(kind)
     if (rank := x.type.rank + b.rng.choice((0, 1, 1, 2))) > 4:
         raise DoesNotFit
@@ -198,7 +194,7 @@ def broadcast(b: WideBuilder, kind: Kind) -> None:
     _linalg(b, "broadcast", [x], [out], f"dimensions = {added}")
 
 
-def named(b: WideBuilder, kind: Kind) -> None:
+def named(b: WideBuilder, kind: ArrayKind) -> None:
     name, formula = b.rng.choice(list(NAMED.items()))
     extents = {loop: b.rng.choice(SIZES[:4]) for loop in "bmnkwcf"}
     stride, dilation = b.rng.choices((1, 1, 2), k=2) if "nwc" in name else (1, 1)
@@ -208,6 +204,6 @@ def named(b: WideBuilder, kind: Kind) -> None:
     _linalg(b, name + (window if "nwc" in name else ""), ins, [out], has_arrow=True)
 
 
-def menu(kind: Kind) -> list[WideStep]:
+def menu(kind: ArrayKind) -> list[WideStep]:
     common: list[WideStep] = [generic, generic, transpose, broadcast]
     return [*common, *common, elementwise, reduce, named, arithmetic, arithmetic, convert, select]

@@ -22,15 +22,15 @@ from irkit.ir import (
     commas,
     verifies,
 )
-from irkit.judge.generator.builder import Builder, DoesNotFit, Kind, Menu, Step
+from irkit.judge.generator.builder import ArrayKind, Builder, DoesNotFit, Menu, Step
 from irkit.judge.geometry import Geometry, Known
 
-WideStep = Callable[["WideBuilder", Kind], object]
+WideStep = Callable[["WideBuilder", ArrayKind], object]
 FAVOURITES = 4
 
 
 class WideBuilder(Builder):
-    def __init__(self, rng: Random, module: ModuleOp, kinds: Sequence[Kind], menu: Menu) -> None:
+    def __init__(self, rng: Random, module: ModuleOp, kinds: Sequence[ArrayKind], menu: Menu) -> None:
         super().__init__(rng, module, kinds, menu)
         self.names: dict[Value, str] = {}
         self.zero_rate, self.constant_rate = rng.choice((0, 0, 0, 0.25)), rng.choice((0, 0.1, 0.6))
@@ -101,7 +101,7 @@ class WideBuilder(Builder):
     def sizes(self) -> list[int]:
         return [0 if self.chance(self.zero_rate) else size for size in super().sizes()]
 
-    def new_array(self, kind: Kind, sizes: Sequence[int], element: Type) -> Value:
+    def new_array(self, kind: ArrayKind, sizes: Sequence[int], element: Type) -> Value:
         if kind is TensorType and self.chance(self.constant_rate):
             type = RankedTensorType(tuple(sizes), element, self.encoding)
             return self.make(f"arith.constant {self.dense(sizes, element)} : {type}", Geometry.dense(sizes))
