@@ -16,7 +16,7 @@ from irkit.judge.interpreter import run
 from irkit.judge.pin import pin
 from irkit.primers import fills
 from irkit.real.compilers import choose_compiler
-from irkit.real.hunt import Hunt
+from irkit.real.hunt import Hunter
 from irkit.real.steps import first_broken
 from irkit.real.subjects import Irkit
 
@@ -58,7 +58,7 @@ def test_the_recordings_tell_the_lessons_story_with_no_process(monkeypatch):
 def test_the_hunts_seed_is_still_lucky():
     """If the generator has changed, pick a new seed for the lesson, and run tools/record_lesson.py."""
     words = shlex.split(lessons_commands()[0])
-    programs = Hunt(Irkit(fills.FLAGS, fills.BUG.rules), int(words[words.index("--seed") + 1])).programs(0)[:10]
+    programs = Hunter(Irkit(fills.FLAGS, fills.BUG.rules), int(words[words.index("--seed") + 1])).programs(0)[:10]
     assert any(ERROR in str(Trace(program.text, fills.FLAGS, fills.BUG.rules).error) for program in programs)
 
 

@@ -18,6 +18,7 @@ from irkit.real.hunt import Hunter, run_round
 from irkit.real.mutate import has_a_body
 from irkit.real.processes import in_parallel
 from irkit.real.subjects import Specimen, Subject
+from irkit.support.words import plural
 
 NOTHING_FOUND, FOUND, BAD_INPUT, NOTHING_TESTED = range(4)
 PROGRESS_EVERY_S = 5
@@ -73,7 +74,7 @@ def search(hunt: Hunter, jobs: int) -> Generator[Find | None, None, None]:
 
 
 def summary(hunt: Hunter) -> str:
-    return f"{hunt.tally}; {len(hunt.finds)} distinct find{'' if len(hunt.finds) == 1 else 's'}"
+    return f"{hunt.tally}; {plural(len(hunt.finds), 'distinct find')}"
 
 
 def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunter:
@@ -99,7 +100,7 @@ def go_hunting(args: argparse.Namespace, saved: list[Find]) -> Hunter:
     finally:
         print(f"Seed {args.seed}, {time() - started:.0f} s: {summary(hunt)}.")
         for reason, times in hunt.tally.reasons.most_common(3):
-            print(f"Undecided {times} time{'' if times == 1 else 's'}: {reason}")
+            print(f"Undecided {plural(times, 'time')}: {reason}")
         for slip in list(hunt.tally.slips)[:3]:
             print(f"irkit: this is a fault in irkit, and the hunt went on: {slip}", file=sys.stderr)
     return hunt

@@ -135,8 +135,7 @@ class _Inquiry:
         if isolated:
             change = change._replace(after=isolated[1])
         step = make_step(change, old, follower, source)
-        ops = list(old.walk())
-        op = ops[isolated[0]] if isolated else next(op for op in ops if op.id == step.attempt.op_id)
+        op = list(old.walk())[isolated[0]] if isolated else old.find(step.attempt.op_id) or old
         line = f" at line {op.location.line}" if op.location else ""
         op_name, op_label = (change.op_name, change.op_name) if op is old else (op.name, label(op) + line)
         failure = failure or check_state(old, change.after, self.inputs).failure or self.failure(change.after)

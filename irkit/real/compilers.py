@@ -15,6 +15,7 @@ from irkit.ir import Diagnostic, Source
 from irkit.real import processes
 from irkit.real.processes import MAX_OUTPUT_BYTES, Finished
 from irkit.real.states import PLACE, State, Trouble, locate
+from irkit.support.words import printable
 
 HOW_TO_GET_ONE = (
     "`pip install iree-base-compiler` (the extra `irkit[mlir]`) brings one, as do Debian's `mlir-22-tools` and "
@@ -134,8 +135,7 @@ def reading_flags(flags: Sequence[str]) -> list[str]:
 def quote(text: str) -> str:
     """One line, short, and with nothing that a terminal would obey."""
     line = " ".join(text[: 4 * MAX_QUOTE].split())
-    shown = "".join(char if char.isprintable() else "?" for char in line[:MAX_QUOTE])
-    return shown + ("..." if len(line) > MAX_QUOTE else "")
+    return printable(line[:MAX_QUOTE]) + ("..." if len(line) > MAX_QUOTE else "")
 
 
 def _packaged() -> Compiler | None:

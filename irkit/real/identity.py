@@ -4,6 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 
 from irkit.ir import Block, ModuleOp, Operation, Value
+from irkit.passes.trace import FreshNames
 
 
 def _origin(op: Operation) -> Hashable:
@@ -36,16 +37,11 @@ LIKENESSES: list[Callable[[Operation], Hashable]] = [
 ]
 
 
-def _arguments(op: Operation) -> list[Value]:
-    return [argument for region in op.regions for block in region.blocks for argument in block.arguments]
-
-
 class Follower:
     """Gives each program's ops the ids, and its values the names, that they had in the program before."""
 
     def __init__(self, first: ModuleOp) -> None:
-        self.taken = {value.name for op in first.walk() for value in (*op.results, *_arguments(op))}
-        self.clashes = Counter[str]()
+        self.names = FreshNames(first)
 
     def follow(self, old: ModuleOp, new: ModuleOp) -> ModuleOp:
         gone, fresh = dict.fromkeys(old.walk()), dict.fromkeys(new.walk())
@@ -59,29 +55,18 @@ class Follower:
                     op.id, op.location = twin.id, twin.location or op.location
                     for result, before in zip(op.results, twin.results, strict=False):
                         result.name = before.name
-                    self._name_arguments(op, _arguments(twin))
+                    self._name_arguments(op, twin.block_arguments)
         rebuilt = {_origin(op): op for op in gone}  # A loop that is built again keeps the names inside it.
         for op in fresh:
-            name = self._new_name(op.result_name or op.name.rpartition(".")[2]) if op.results else ""
-            for number, result in enumerate(op.results):
-                result.name = f"{name}#{number}" if number else name
-            self._name_arguments(op, _arguments(rebuilt[_origin(op)]) if _origin(op) in rebuilt else [])
+            self.names.name_results(op)
+            self._name_arguments(op, rebuilt[_origin(op)].block_arguments if _origin(op) in rebuilt else [])
         return new
 
     def _name_arguments(self, op: Operation, before: list[Value]) -> None:
-        arguments = _arguments(op)
+        arguments = op.block_arguments
         names = [value.name for value in before] if len(before) == len(arguments) else [None] * len(arguments)
         for argument, name in zip(arguments, names, strict=True):
-            argument.name = name or self._new_name("arg")
-
-    def _new_name(self, stem: str) -> str:
-        """A name is never used twice, so it means one value through the whole trace."""
-        name = stem
-        while name in self.taken:
-            name = f"{stem}_{self.clashes[stem]}"
-            self.clashes[stem] += 1
-        self.taken.add(name)
-        return name
+            argument.name = name or self.names.take("arg")
 
 
 def essence(module: ModuleOp) -> object:
@@ -96,8 +81,8 @@ def essence(module: ModuleOp) -> object:
         (
             _content(op),
             tuple(constants.get(operand) or number([operand]) for operand in op.operands),
-            number([*op.results, *_arguments(op), *op.successors]),
-            tuple(argument.type for argument in _arguments(op)),
+            number([*op.results, *op.block_arguments, *op.successors]),
+            tuple(argument.type for argument in op.block_arguments),
             op.next is None,
         )
         for op in module.walk()

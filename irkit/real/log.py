@@ -9,6 +9,8 @@ import re
 from collections import deque
 from typing import NamedTuple
 
+from irkit.support.words import printable
+
 LINE = re.compile(r"^\[thread [^\]\n]{0,80}\] (?:completed `|begins \([^)\n]{0,80}\) Action (.*))", re.MULTILINE)
 PASS = re.compile(r"`pass-execution` running `([^`]*)`")
 PATTERN = "`apply-pattern pattern: "
@@ -51,7 +53,7 @@ def read_log(text: str) -> list[Stop]:
             continue
         pass_name, can_stop = under_way[-1] if under_way else ("", False)
         if running := PASS.match(action):
-            pass_name = _printable(running[1])
+            pass_name = printable(running[1][:MAX_NAME])
             stops.append(Stop(passes, tries, pass_name, is_outermost=not under_way))
             passes += 1
         elif action.startswith(PATTERN):
@@ -74,13 +76,9 @@ def _pattern_and_op(text: str) -> tuple[str, str]:
     for bracket in re.finditer(r" ?[(<]|[)>]", text[:MAX_NAME]):
         if bracket[0] == " (" and depth == 0:
             op = OP_NAME.match(text, bracket.end())
-            return _printable(text[: bracket.start()]), op[1] if op else ""
+            return printable(text[: bracket.start()]), op[1] if op else ""
         depth += -1 if bracket[0] in ")>" else 1
-    return _printable(text), ""
-
-
-def _printable(name: str) -> str:
-    return name[:MAX_NAME] if name.isprintable() else ascii(name[:MAX_NAME])
+    return printable(text[:MAX_NAME]), ""
 
 
 def as_option(pattern: str) -> str:

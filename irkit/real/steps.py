@@ -55,7 +55,7 @@ def blame_own(source: Source, flags: Sequence[str], rules: Rules) -> Blame:
         verify(module, rules)
     except VerificationError as error:
         failure = Failure(Law.ALGEBRA, f"The verifier refuses a legal program: {error.message}")
-        op = next((op for op in module.walk() if op.id == error.op_id), module)
+        op = module.find(error.op_id) or module
         said = f"With the right rule, it verifies:\n  {command}"
         return Blame(Culprit(failure, spell(module), op_name=op.name, op_label=label(op), confirmation=said))
     report = check_passes(module, flags, rules, INPUTS)
@@ -75,7 +75,7 @@ def _own_culprit(trace: Trace, failure: Failure) -> Culprit:
     patterns = (step for step in trace if step.attempt.kind == Kind.PATTERN and step.created)
     step = next(patterns, trace[-1]) if number is None else trace[number]
     attempt = step.attempt
-    op = next((op for op in step.before.walk() if op.id == attempt.op_id), step.before)
+    op = step.before.find(attempt.op_id) or step.before
     failure = failure if number is None else _failure_after(trace, number) or failure
     return Culprit(
         failure,
@@ -92,7 +92,7 @@ def _own_culprit(trace: Trace, failure: Failure) -> Culprit:
 def _crashed(trace: Trace, error: Diagnostic, failure: Failure) -> Culprit:
     """A rule that crashes leaves no step, but the error names it."""
     before = trace[-1].after if trace.fired else trace.before
-    op = next((op for op in before.walk() if op.id == error.op_id), before)
+    op = before.find(error.op_id) or before
     named = re.match(r"(\S+) crashed(?: in (\w+))?", error.message)
     pass_name, rule = (named[1], named[2] or "") if named else (trace.stages[-1].name, "")
     return Culprit(

@@ -69,7 +69,7 @@ def first_program(start: State, source: Source) -> tuple[ModuleOp, Follower]:
 
 def make_step(change: Change, before: ModuleOp, follower: Follower, source: Source) -> RealStep:
     after = follower.follow(before, change.after.read(source)) if change.after.text else before
-    step = Step(Attempt("", "", "", before.id, "", ""), [], before, after, DEFAULT_RULES)
+    step = Step(Attempt(), [], before, after, DEFAULT_RULES)
     erased, changed, kind = step.erased, step.changed, change.kind
     if kind is Kind.FOLD and erased and not changed and not step.created:
         kind = Kind.DEAD_CODE
