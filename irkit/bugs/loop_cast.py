@@ -90,8 +90,8 @@ BUG = Bug(
         programs=programs,
         job=left_inexact,
         returns=BOOLEAN,
-        task="Say `True` if the yielded value is the block argument after any number of writes into it, by ops with "
-        "a destination. Never say `True` if a trip can change the shape. In any other case, either answer will do.",
+        task="Say `True` if a trip only writes into the carried value, any number of times, and yields the outcome. "
+        "Never say `True` if a trip can change the shape. In any other case, either answer will do.",
         bounds="bodies that cut, grow, reshape or write, up to 13 ops deep; up to three carried values; inner "
         "loops, branches and calls",
         hints=(
@@ -110,8 +110,8 @@ BUG = Bug(
     near_misses=(
         NearMiss(
             Rules({loop_folds.keeps_shape: lambda loop, number: False}),
-            "it would also pass for a fix that never folds. Have a loop that only writes, too, and a CHECK line that "
-            "looks for the exact type on it.",
+            "it would also pass for a fix that never folds. On a loop that only writes, have a CHECK line look for "
+            "the exact type.",
         ),
         NearMiss(
             Rules({loop_folds.keeps_shape: keeps_shape, loop_folds.drop_unchanged_iter_args: _leave_the_loop}),
