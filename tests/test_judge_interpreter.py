@@ -59,7 +59,7 @@ def test_a_store_shows_through_every_view():
 @pytest.mark.parametrize(
     ("source", "target", "shape", "cause"),
     [
-        ("tensor<?xf32>", "tensor<3xf32>", (2,), "size 0 is 2"),
+        ("tensor<?xf32>", "tensor<3xf32>", (2,), "dimension 0 has size 2"),
         ("tensor<*xf32>", "tensor<?xf32>", (2, 2), "the rank is 2"),
         ("memref<?xf32, strided<[?]>>", "memref<?xf32, strided<[4]>>", (2,), "stride 0 is 1"),
         ("memref<2xf32, strided<[1], offset: ?>>", "memref<2xf32, strided<[1], offset: 3>>", (2,), "the offset is 0"),

@@ -110,7 +110,7 @@ def false_claim(type: Type, array: Geometry, holds: Callable[..., bool] = any_ho
         return f"the rank is {len(array.sizes)} at run time, not {type.rank}"
     for dim, (size, claim) in enumerate(zip(array.sizes, type.shape, strict=True)):
         if claim is not DYNAMIC and not holds(equal(size, claim)):
-            return f"size {dim} is {size} at run time, but {type} says {claim}"
+            return f"dimension {dim} has size {size} at run time, but {type} says {claim}"
     return _false_layout(type, array, holds) if isinstance(type, MemRefType) else None
 
 
