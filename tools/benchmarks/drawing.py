@@ -1,5 +1,5 @@
 """A step in the playground on 300 ops against a move in lesson 04's explorer, from an arrow key to the next frame, in
-JupyterLab in Chromium: the median of 63 moves. Then the CPU time and memory of drawing a whole run, at 3,000 ops
+JupyterLab in Chromium: the median of 31 moves. Then the CPU time and memory of drawing a whole run, at 3,000 ops
 against 300.
 """
 

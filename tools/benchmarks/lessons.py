@@ -9,7 +9,7 @@ from lab_browser import NOTEBOOKS, chromium, jupyterlab
 from benchmarks import Row
 from irkit.bugs import EXERCISES
 from irkit.judge.exercise import Exercise
-from irkit.primers import buffers, casts, folds, strides
+from irkit.primers import buffers, casts, fills, folds, strides
 
 PEAK_MB = """async () => {
     const code = "import resource", user_expressions = {kb: "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss"};
@@ -19,9 +19,8 @@ PEAK_MB = """async () => {
 
 
 def rows():
-    primers = [
-        x for module in (folds, casts, strides, buffers) for x in vars(module).values() if isinstance(x, Exercise)
-    ]
+    modules = folds, casts, strides, buffers, fills
+    primers = [x for module in modules for x in vars(module).values() if isinstance(x, Exercise)]
     for exercise in (*primers, *EXERCISES.values()):
         start = time.perf_counter()
         verdict = exercise.judge(exercise.solution)

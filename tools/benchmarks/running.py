@@ -8,15 +8,15 @@ import shutil
 import subprocess
 import sys
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
-from timeit import repeat
 
 import numpy as np
 
 from benchmarks import Row, saved, script, wall_time
+from benchmarks.scaling import costs, growth
 from irkit.cli.check import INPUTS
 from irkit.ir import Diagnostic, FloatType, ModuleOp, RankedTensorType, RankedType, commas, parse, print_ir
 from irkit.judge.compare import check_pair
@@ -214,29 +214,15 @@ def layers() -> Iterator[Row]:
         yield faster(f"A 256x256 matmul, bias and ReLU, {name}", times, goal=1 if "512" in name else 2)
 
 
-def cost(action: Callable[..., object], *arguments: object) -> tuple[float, int]:
-    """Seconds of CPU, and bytes at the peak."""
-    seconds = min(repeat(lambda: action(*arguments), timer=time.process_time, number=1, repeat=3))
-    tracemalloc.start()
-    action(*arguments)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak
-
-
-def growth() -> Iterator[Row]:
+def at_ten_times_the_size() -> Iterator[Row]:
     for name, write, usual in (("ops", chain, 300), ("trips that each insert an element", inserting, 500)):
         modules = [parse(write(size)) for size in (usual, 10 * usual)]
         jobs = {
-            "Run": [cost(run, module, example_inputs(module)) for module in modules],
-            "Check on 8 inputs": [cost(check_pair, module, module) for module in modules],
+            "Run": [partial(run, module, example_inputs(module)) for module in modules],
+            "Check on 8 inputs": [partial(check_pair, module, module) for module in modules],
         }
-        for job, (small, large) in jobs.items():
-            slower, larger = large[0] / small[0], large[1] / small[1]
-            measured = f"{slower:.1f}x the time, {larger:.1f}x the memory"
-            yield Row(
-                f"{job}: {10 * usual:,} {name}, against {usual}", measured, "At most 15x", max(slower, larger) <= 15
-            )
+        for job, works in jobs.items():
+            yield growth(f"{job}: {10 * usual:,} {name}, against {usual}", *costs(*works), limit=15)
 
 
 def rows() -> Iterator[Row]:
@@ -245,4 +231,4 @@ def rows() -> Iterator[Row]:
         if RIGHT.exists():
             yield right_rewrites()
         yield from layers()
-    yield from growth()
+    yield from at_ten_times_the_size()

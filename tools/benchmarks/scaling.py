@@ -52,10 +52,10 @@ def costs(*works: Callable[[], object]) -> list[tuple[float, int]]:
     return [(min(times), peak_memory(work)) for work, *times in zip(works, *rounds, strict=True)]
 
 
-def growth(what: str, small: tuple[float, int], large: tuple[float, int]) -> Row:
+def growth(what: str, small: tuple[float, int], large: tuple[float, int], limit: int = LIMIT) -> Row:
     times, memory = large[0] / small[0], large[1] / small[1]
     measured = f"{small[0] * 1000:.0f} to {large[0] * 1000:.0f} ms: {times:.1f}x; memory {memory:.1f}x"
-    return Row(what, measured, f"at most {LIMIT}x", max(times, memory) <= LIMIT)
+    return Row(what, measured, f"at most {limit}x", max(times, memory) <= limit)
 
 
 def rows() -> Iterator[Row]:
