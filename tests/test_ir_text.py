@@ -133,3 +133,19 @@ def test_a_diagnostic_shows_the_line_of_the_whole_file():
     with pytest.raises(ParseError) as caught:
         parse(Source("module {\n  %x = 5\n}", "a.mlir", first_line=10))
     assert str(caught.value) == "a.mlir:11:8: error: expected operation name\n  %x = 5\n       ^"
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        ("1.00390625", "1.000000e+00"),
+        ("1.00390625000001", "1.007810e+00"),
+        ("1.01171874999999", "1.007810e+00"),
+        ("3.39617752923e38", "3.389530e+38"),
+        ("1.7976931348623157e308", "0x7F80"),
+        ("-1.0e-50", "-0.000000e+00"),
+        ("4.59177481e-41", "9.183550e-41"),
+    ],
+)
+def test_a_bf16_beside_a_tie_is_rounded_once(written, printed):
+    assert f"arith.constant {printed} : bf16" in print_ir(parse(f"%x = arith.constant {written} : bf16"))

@@ -147,3 +147,10 @@ def test_closed_streams_end_without_a_traceback():
     for closing in ("<&-", ">&-"):
         run = subprocess.run(["sh", "-c", f'"$0" {closing}', OPT], input="", capture_output=True, text=True)
         assert run.returncode == 1 and run.stderr.startswith("irkit-opt: error: ")
+
+
+def test_the_verifier_refuses_as_much_when_python_drops_its_asserts():
+    program = "func.func @f(%x: memref<2xi32>) { linalg.exp ins(%x : memref<2xi32>) outs(%x : memref<2xi32>) return }"
+    code = "import sys; from irkit.cli.opt import main; sys.exit(main([]))"
+    run = subprocess.run([sys.executable, "-O", "-c", code], input=program, capture_output=True, text=True)
+    assert run.returncode == 1 and "cannot compute 'i32' elements" in run.stderr

@@ -7,7 +7,7 @@ import re
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import copysign, inf, isfinite
+from math import copysign, frexp, inf, isfinite, ldexp
 from typing import Any, Self
 
 from irkit.ir.types import DYNAMIC, FloatType, Shape, Spelled, Type, bf16, bit_width, commas, f16, f32, f64, i1
@@ -41,12 +41,13 @@ class FloatAttr(Spelled):
     @classmethod
     def nearest(cls, value: float, type: FloatType) -> Self:
         try:
+            if type == bf16 and isfinite(value):  # To 8 bits at once: by way of an f32 it would be rounded twice.
+                gap = ldexp(1, max(frexp(value)[1] - 8, -133))
+                value = copysign(round(value / gap) * gap, value)
             bits = int.from_bytes(struct.pack(FLOAT_FORMATS[type], value))
         except OverflowError:
             return cls.nearest(copysign(inf, value), type)
-        if type == bf16:
-            bits = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16  # Round to nearest, and a tie to even.
-        return cls(bits, type)
+        return cls(bits >> 16 if type == bf16 else bits, type)
 
     @property
     def value(self) -> float:
