@@ -57,7 +57,8 @@ def on_desktop(name):
     with tempfile.TemporaryDirectory() as folder:
         lessons.copy_missing(Path(folder))
         notebook = nbformat.read(Path(folder, name), as_version=4)
-        return NotebookClient(notebook).execute(cwd=folder, env=os.environ | {RECORDED_ONLY: "1"}).cells
+        client = NotebookClient(notebook, extra_arguments=["--IPKernelApp.log_level=ERROR"])
+        return client.execute(cwd=folder, env=os.environ | {RECORDED_ONLY: "1"}).cells
 
 
 def comparable(cells):
