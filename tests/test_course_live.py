@@ -65,9 +65,9 @@ def test_a_failed_fetch_names_its_client_and_is_not_kept(client, cache, tmp_path
 def test_a_new_site_replaces_all_of_the_last(tmp_path):
     target = tmp_path / "out/live"
     target.parent.mkdir()
-    site.publish(built(tmp_path / "first", both="old", gone="old"), target)
+    site.put_in_place(built(tmp_path / "first", both="old", gone="old"), target)
     site.refuse_foreign(target)
-    site.publish(built(tmp_path / "second", both="new"), target)
+    site.put_in_place(built(tmp_path / "second", both="new"), target)
     assert site.files_in(target.parent) == {"live/both", f"live/{site.LISTING}"}
     assert (target / "both").read_text() == "new"
 
@@ -78,7 +78,7 @@ def test_a_file_from_no_export_stops_it_before_any_fetch(name, exported_before, 
     called, mine = fake_clients(monkeypatch), tmp_path / "out" / name
     mine.parent.mkdir(parents=True)
     if exported_before and name != "live":
-        site.publish(built(tmp_path / "first", page="old"), tmp_path / "out/live")
+        site.put_in_place(built(tmp_path / "first", page="old"), tmp_path / "out/live")
     mine.parent.mkdir(exist_ok=True)
     mine.write_text("mine")
     assert main(["export", str(tmp_path / "out"), "--live"]) == 1

@@ -64,7 +64,7 @@ def on_desktop(name):
 def comparable(cells):
     """The text of each output that does not depend on the machine. NumPy names a dtype unless it is its default."""
     kept = [cell for cell in cells if cell["cell_type"] == "code" and "irkit.course import" not in cell["source"]]
-    return [re.sub(r",\s+dtype=int(32|64)", "", plain_text(cell)) for cell in kept]
+    return [" ".join(re.sub(r",\s+dtype=int(32|64)", "", plain_text(cell)).split()) for cell in kept]
 
 
 def every_lesson(context, server, site):
@@ -87,7 +87,8 @@ def every_lesson(context, server, site):
         expect(page.locator(".jp-OutputArea-output", has_text="Error displaying widget")).to_have_count(0)
         for here, there in zip(comparable(lab.cells()), comparable(on_desktop(path.name)), strict=True):
             assert here == there, f"{path.name} says:\n{here}\nOn the desktop it says:\n{there}"
-        moved += [path.name] * lab.move_a_slider()
+        if lab.move_a_slider():
+            moved.append(path.name)
         print(f"  {path.name}: {len(outputs)} outputs", flush=True)
     assert {FIRST, LESSON} <= set(moved), moved
 

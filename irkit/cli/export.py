@@ -4,6 +4,8 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+from irkit.support.words import shell_word
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="where the pages go")
@@ -24,5 +26,5 @@ def run(args: argparse.Namespace) -> int:
         return 0
     live_site.export(args.folder, say=partial(print, flush=True))
     print("Wrote the course. The live lessons need a web server, and any will do. To try them here:")
-    print(f'  python -m http.server --bind 127.0.0.1 --directory "{args.folder.absolute()}"')
+    print(f"  python -m http.server --bind 127.0.0.1 --directory {shell_word(args.folder.absolute())}")
     return 0

@@ -19,10 +19,11 @@ JUDGE_ALL = """
 import json, time
 from irkit.bugs import EXERCISES
 from irkit.judge.exercise import Exercise
-from irkit.primers import buffers, casts, folds, strides
+from irkit.primers import buffers, casts, fills, folds, strides
 from irkit.widgets import judge
 
-primers = [x for module in (folds, casts, strides, buffers) for x in vars(module).values() if isinstance(x, Exercise)]
+modules = folds, casts, strides, buffers, fills
+primers = [x for module in modules for x in vars(module).values() if isinstance(x, Exercise)]
 seconds = {}
 for exercise in (*primers, *EXERCISES.values()):
     start = time.perf_counter()
@@ -57,7 +58,7 @@ def slider(live, desktop, name):
     run_notebook(live, f"{name}.ipynb", cells)
     live.page.locator(".dragged").first.evaluate("node => node.scrollIntoView()")
     times = {live: [], explorers.start(desktop, cells): []}
-    for move, phase in list(zip(explorers.PATH, explorers.PHASES, strict=True))[:31]:
+    for move, phase in zip(explorers.PATH, explorers.PHASES, strict=True):
         for lab in times:
             times[lab].append(lab.page.evaluate(explorers.MOVE, [*move, phase]))
             lab.settle()

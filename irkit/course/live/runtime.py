@@ -41,7 +41,10 @@ def install(packages: Path, folder: Path) -> list[Path]:
     for extension in extensions:  # The kernel's extension carries the kernel's Python side.
         unpack_wheels(extension / "static/pypi", folder)
     for path in [path for pattern in UNUSED for path in folder.glob(pattern)]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
     ignore = shutil.ignore_patterns("__pycache__", "notebooks", "live")
     shutil.copytree(lessons.PACKAGE, folder / "irkit", ignore=ignore)
     write_course(folder / "irkit/notebooks")

@@ -43,7 +43,7 @@ def refuse_foreign(target: Path) -> None:
         raise FileExistsError(f"{foreign[0]} is not from an earlier export. Move it, or choose another folder.")
 
 
-def publish(site: Path, target: Path) -> None:
+def put_in_place(site: Path, target: Path) -> None:
     """Replace an earlier site by two renames, so that a failed export leaves it whole."""
     (site / LISTING).write_text("".join(f"{name}\n" for name in sorted(files_in(site))), encoding="utf-8")
     with tempfile.TemporaryDirectory(prefix=".irkit-", dir=target.parent) as scratch:
@@ -70,5 +70,5 @@ def export(folder: Path, say: Say) -> None:
         say("Compiling the library for the browser's Python")
         runtime.write_runtime(packages, scratch / "site-packages", site / "python")
         with lessons.writing_to(folder):
-            publish(site, target)
+            put_in_place(site, target)
     static_site.write(folder, pages)
