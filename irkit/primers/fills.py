@@ -159,8 +159,8 @@ BUG = Bug(
     near_misses=(
         NearMiss(
             Rules({SEAM: SEAM}),
-            "it would also pass if the pattern were deleted. Add a function whose copy converts nothing, and check "
-            "that its copy is gone.",
+            "it would also pass if the pattern were deleted. In a function whose copy converts nothing, check that "
+            "the copy is gone. A CHECK-NOT looks only as far as the next match, and that copy comes after the fill.",
         ),
         NearMiss(
             Rules({SEAM: fold_fill_with_copy}),
