@@ -172,10 +172,10 @@ def timed(action: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def faster(what: str, times: list[tuple[float, float]], goal: int = 2) -> Row:
+def faster(what: str, times: list[tuple[float, float]]) -> Row:
     ours, theirs = map(median, zip(*times, strict=True))
     measured = f"{ours * 1000:.0f} ms against {theirs * 1000:.0f} ms: {theirs / ours:.1f}x faster"
-    return Row(what, measured, f"{goal}x faster" if goal > 1 else "No slower", theirs >= goal * ours)
+    return Row(what, measured, "2x faster", theirs >= 2 * ours)
 
 
 def start_up() -> Iterator[Row]:
@@ -210,8 +210,7 @@ def layers() -> Iterator[Row]:
         text = layer(body)
         program = with_caller(parse(text))
         times = [(timed(run, text, arguments), timed(lower_and_run, program)) for _ in range(7)]
-        # With tiles that small, most of the time goes to Python, not to NumPy.
-        yield faster(f"A 256x256 matmul, bias and ReLU, {name}", times, goal=1 if "512" in name else 2)
+        yield faster(f"A 256x256 matmul, bias and ReLU, {name}", times)
 
 
 def at_ten_times_the_size() -> Iterator[Row]:
