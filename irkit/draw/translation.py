@@ -25,8 +25,8 @@ def _statements(code: str, comment: str) -> list[str]:
 
 def _cell(statement: str) -> str:
     indent = len(statement) - len(statement.lstrip())
-    style = f"padding-left:{indent + 4}ch !important;text-indent:-4ch"
-    return f'<td style="vertical-align:top;text-align:left"><pre style="{style}">{escape(statement.strip())}</pre></td>'
+    style = f"font:12.5px/1.45 var(--mono);padding-left:{indent + 4}ch;text-indent:-4ch"
+    return f'<td style="vertical-align:top;text-align:left"><div style="{style}">{escape(statement.strip())}</div></td>'
 
 
 def line_against_line(rule: Callable[..., object], file: str) -> Rich:
