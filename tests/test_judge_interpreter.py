@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from irkit.ir import Diagnostic, parse
-from irkit.judge.geometry import CannotRun, UndefinedBehaviour
+from irkit.judge.errors import CannotRun, UndefinedBehaviour
 from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.interpreter import example_inputs, execute, run
 from irkit.judge.interpreter.machine import Machine

@@ -6,7 +6,7 @@ import pytest
 
 from irkit.ir import bf16, commas
 from irkit.judge.elements import format_of, same_bits
-from irkit.judge.geometry import CannotRun, UndefinedBehaviour
+from irkit.judge.errors import CannotRun, UndefinedBehaviour
 from irkit.judge.interpreter import run
 from irkit.judge.memory import show
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Kind(NamedTuple):
+class CellKind(NamedTuple):
     """A kind of cell. Its sign tells it apart where its colour cannot."""
 
     meaning: str
@@ -27,7 +27,7 @@ class Kind(NamedTuple):
 
 
 class Cell(NamedTuple):
-    kind: Kind
+    kind: CellKind
     text: str = ""  # Shown in place of the sign.
 
 
@@ -47,15 +47,15 @@ class Axis:
         return [label.replace(min(elements), "") for label in labels] if len(elements) == 1 else labels
 
 
-ILLEGAL = Kind("illegal to begin with", "", "blank")
-UNTOUCHED = Kind("left alone", "-", "plain")
-REWRITTEN = Kind("rewritten, correctly", "ok", "good")
-EXCUSED = Kind("flawed, but allowed", "~", "warn")
-UNDECIDED = Kind("cannot be run", "?", "blank")
-BROKEN = Kind("broken", "X", "bad")
-REFUSED = Kind("refused", "", "blank")
-ACCEPTED = Kind("accepted", "ok", "good")
-ONE_WAY = Kind("refused, but accepted the other way", "X", "bad")
+ILLEGAL = CellKind("illegal to begin with", "", "blank")
+UNTOUCHED = CellKind("left alone", "-", "plain")
+REWRITTEN = CellKind("rewritten, correctly", "ok", "good")
+EXCUSED = CellKind("flawed, but allowed", "~", "warn")
+UNDECIDED = CellKind("cannot be run", "?", "blank")
+BROKEN = CellKind("broken", "X", "bad")
+REFUSED = CellKind("refused", "", "blank")
+ACCEPTED = CellKind("accepted", "ok", "good")
+ONE_WAY = CellKind("refused, but accepted the other way", "X", "bad")
 Grid = list[list[Cell]]
 
 
@@ -74,7 +74,7 @@ class Map:
         return {**self.fixed_settings, **varied}
 
     @property
-    def key(self) -> dict[Kind, str]:
+    def key(self) -> dict[CellKind, str]:
         """The words for each kind of cell that there is."""
         cells = [cell for grid in self.grids.values() for cells in grid for cell in cells]
         signs = {cell.kind: cell.kind.sign for cell in cells if cell.kind.sign in (cell.text or cell.kind.sign)}

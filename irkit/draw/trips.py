@@ -24,7 +24,8 @@ from irkit.ir import (
     implies,
     shape_of,
 )
-from irkit.judge.geometry import UndefinedBehaviour, spell_sizes
+from irkit.judge.errors import UndefinedBehaviour
+from irkit.judge.geometry import spell_sizes
 from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.interpreter.machine import Machine
 from irkit.judge.memory import Datum, contents_of, show
@@ -37,7 +38,7 @@ CELL, PITCH, LABEL, MAX_CELLS, MAX_ROWS = 24, 28, 130, 16, 12
 Values = dict[Value, Any]  # As NumPy arrays.
 
 
-class Run(NamedTuple):
+class LoopRun(NamedTuple):
     """What one loop did."""
 
     loop: ForOp
@@ -45,6 +46,11 @@ class Run(NamedTuple):
     results: Values  # Empty if it did not finish.
     error: UndefinedBehaviour | None
     stopped_at: Operation | None  # The op of the body in which the error came, if it did.
+
+    @property
+    def last_row(self) -> int:
+        """The picture has a row for each trip, and then one for the result, if there is one."""
+        return len(self.trips) if self.results else len(self.trips) - 1
 
 
 class TripRecorder(Machine):
@@ -86,7 +92,7 @@ def _sample(parameter: Value, numbers: Mapping[str, int]) -> Any:
     return np.arange(1, prod(sizes) + 1).reshape(sizes)
 
 
-def watch(module: ModuleOp, numbers: Mapping[str, int]) -> Run:
+def watch(module: ModuleOp, numbers: Mapping[str, int]) -> LoopRun:
     """Run the last function. Its tensors hold 1, 2, 3 and so on, and its other arguments are `numbers`, or else 0."""
     function = entry_point(module, None)
     loop = next((op for op in function.body or () if isinstance(op, ForOp) and op.results), None)
@@ -97,7 +103,7 @@ def watch(module: ModuleOp, numbers: Mapping[str, int]) -> Run:
         watcher.execute(function, import_arguments(function, [_sample(p, numbers) for p in parameters(function)]))
     except UndefinedBehaviour as undefined:
         error = undefined
-    return Run(loop, watcher.trips, watcher.results, error, watcher.running)
+    return LoopRun(loop, watcher.trips, watcher.results, error, watcher.running)
 
 
 def _shape(array: Any) -> str:
@@ -116,7 +122,7 @@ def _cells(array: Any, earlier: Any, y: int) -> str:
     return "".join(cells)
 
 
-def show_trips(run: Run, current: int | None = None, claim: Type | None = None) -> Rich:
+def show_trips(run: LoopRun, current: int | None = None, claim: Type | None = None) -> Rich:
     """The first carried value, a row for each trip that gets it. `claim` is a type to try in place of its own."""
     argument, result = run.loop.iter_args[0], run.loop.results[0]
     arrays = {f"trip {number} gets": trip[argument] for number, trip in enumerate(run.trips, 1)}
@@ -147,7 +153,7 @@ def show_trips(run: Run, current: int | None = None, claim: Type | None = None) 
     return Rich(svg(width, 22 + len(rows) * PITCH, "".join(parts), text), text)
 
 
-def show_trip(run: Run, number: int) -> Rich:
+def show_trip(run: LoopRun, number: int) -> Rich:
     """Each value of the body on one trip: where it comes from, its type, and what it really is."""
     rows = []
     for value, array in run.trips[number].items():

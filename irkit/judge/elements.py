@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from irkit.ir import IntegerType, ShapedType, Type, bf16, f16, f32, f64, index
-from irkit.judge.geometry import CannotRun
+from irkit.judge.errors import CannotRun
 
 Array = Any  # One of NumPy's arrays, or one of its scalars.
 

@@ -4,26 +4,11 @@ from collections.abc import Callable, Sequence
 from operator import mul
 from typing import Any, NamedTuple, Self
 
-from irkit.ir import DYNAMIC, Diagnostic, Dim, MemRefType, RankedType, Type, implies
+from irkit.ir import DYNAMIC, Dim, MemRefType, RankedType, Type, implies
 from irkit.judge.conditions import any_holds, equal
+from irkit.judge.errors import CannotRun
 
 Known = Any  # The `Geometry` of an array, the int of an index, and None for any other value.
-
-
-class UndefinedBehaviour(Diagnostic):
-    """The program did something that has no meaning, such as a false cast. Real code may then do anything."""
-
-
-class NoMeaning(Diagnostic):
-    """The function was undefined on every input that was tried. The message and the place are those of one try."""
-
-
-class CannotRun(Diagnostic):
-    """The program may be fine, but it is past what the interpreter knows or is willing to hold."""
-
-
-class PastLimit(CannotRun):
-    """The run is too long or too large. One on a smaller input might not be."""
 
 
 class Geometry(NamedTuple):

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irkit.judge.elements import Array
-from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
+from irkit.judge.errors import PastLimit
+from irkit.judge.geometry import Geometry, spell_sizes
 
 MAX_ELEMENTS = 1 << 22  # In one array or buffer.
 MAX_RANK = 32

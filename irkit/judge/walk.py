@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from irkit.dialects.func import FuncOp
 from irkit.ir import Block, Diagnostic, ModuleOp, Operation, Type, Value, commas
 from irkit.judge.elements import Format, format_of
-from irkit.judge.geometry import CannotRun, PastLimit
+from irkit.judge.errors import CannotRun, PastLimit
 from irkit.judge.memory import Datum
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ import ipywidgets as w
 from irkit.draw.markup import Rich, banner, copyable
 from irkit.draw.verdict import find_failure
 from irkit.ir import Diagnostic, ModuleOp, parse, print_ir
-from irkit.judge.geometry import CannotRun
+from irkit.judge.errors import CannotRun
 from irkit.judge.interpreter import example_inputs
 from irkit.judge.laws import Law
 from irkit.passes import Trace

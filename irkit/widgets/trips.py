@@ -4,7 +4,7 @@ import ipywidgets as w
 
 from irkit.draw.markup import Rich, banner, folded
 from irkit.draw.text import show
-from irkit.draw.trips import Run, parameters, show_claim, show_trip, show_trips, watch
+from irkit.draw.trips import LoopRun, parameters, show_claim, show_trip, show_trips, watch
 from irkit.ir import ModuleOp, index, parse, verifies
 from irkit.judge.walk import entry_point
 from irkit.passes import Trace
@@ -13,9 +13,9 @@ from irkit.widgets.explorer import Explorer
 from irkit.widgets.panel import Panel, button, line_up
 
 
-def _caption(run: Run, number: int) -> Rich:
+def _caption(run: LoopRun, number: int) -> Rich:
     count = len(run.trips)
-    if run.error and number >= count - 1 + bool(run.results):
+    if run.error and number >= run.last_row:
         place = "After the loop" if run.results else f"On trip {count}" if count else "Before the first trip"
         return banner("bad", f"{place} the run stops.", quoted=run.error.message)
     if number < count:
@@ -48,7 +48,7 @@ class Trips(Panel):
 
     def render(self) -> Rich:
         run = watch(self.module, {name: slider.value for name, slider in self.numbers.items()})
-        self.trip.max = max(0, len(run.trips) - 1 + bool(run.results))
+        self.trip.max = max(0, run.last_row)
         number = self.trip.value
         self.back.disabled, self.next.disabled = number == 0, number == self.trip.max
         body = show_trip(run, number) if number < len(run.trips) else Rich()

@@ -8,8 +8,8 @@ from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import DEFAULT_RULES, Diagnostic, ModuleOp, Rules, VerificationError, parse, print_ir, verify
 from irkit.judge.compare.functions import Comparison
 from irkit.judge.compare.report import Report
+from irkit.judge.errors import CannotRun, NoMeaning, UndefinedBehaviour
 from irkit.judge.exercise.guard import AnswerError
-from irkit.judge.geometry import CannotRun, NoMeaning, UndefinedBehaviour
 from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.inputs.search import MAX_EFFORT
 from irkit.judge.laws import Failure, Law

@@ -15,7 +15,7 @@ from irkit.judge.compare.differences import (
 )
 from irkit.judge.compare.report import Report
 from irkit.judge.compare.rounding import Difference, Rounding
-from irkit.judge.geometry import PastLimit, UndefinedBehaviour
+from irkit.judge.errors import PastLimit, UndefinedBehaviour
 from irkit.judge.inputs.fillings import counting, small
 from irkit.judge.inputs.input import pass_as
 from irkit.judge.inputs.landmarks import find_landmarks

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from irkit.ir import Diagnostic, ModuleOp
-from irkit.judge.geometry import NoMeaning, UndefinedBehaviour
+from irkit.judge.errors import NoMeaning, UndefinedBehaviour
 from irkit.judge.inputs.fillings import DESCRIPTIONS
 from irkit.judge.inputs.search import Trial
 from irkit.judge.laws import Failure

@@ -16,7 +16,7 @@ from irkit.dialects.scalar import ScalarOp
 from irkit.ir import ModuleOp, Operation, Type
 from irkit.judge.compare.differences import Observation
 from irkit.judge.elements import DOUBLE, Array, FloatFormat, Format, format_of, same_bits
-from irkit.judge.geometry import CannotRun
+from irkit.judge.errors import CannotRun
 from irkit.judge.interpreter.machine import Machine, Watcher
 from irkit.judge.interpreter.scalars import ROWS
 from irkit.judge.memory import ALL, NONE, Contents

@@ -10,7 +10,8 @@ from irkit.dialects.func import FuncOp
 from irkit.ir import BaseMemRefType, RankedType, ShapedType, TensorType, Type, index
 from irkit.judge.conditions import Unknown
 from irkit.judge.elements import format_of
-from irkit.judge.geometry import CannotRun, Geometry, PastLimit, lay_out, shape_fits
+from irkit.judge.errors import CannotRun, PastLimit
+from irkit.judge.geometry import Geometry, lay_out, shape_fits
 from irkit.judge.inputs.fillings import Filling, Request, counting
 from irkit.judge.inputs.guesses import Guess
 from irkit.judge.inputs.landmarks import Landmarks

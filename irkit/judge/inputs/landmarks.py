@@ -20,7 +20,7 @@ from irkit.ir import (
 )
 from irkit.ir.affine import Binary
 from irkit.judge.elements import format_of
-from irkit.judge.geometry import CannotRun
+from irkit.judge.errors import CannotRun
 
 MAX_LANDMARKS = 64  # Of each kind.
 FIRST_ELEMENTS = 8  # Of a constant that is an array.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from irkit.dialects.func import FuncOp
 from irkit.ir import Diagnostic
 from irkit.judge.conditions import Clause, Unknown
-from irkit.judge.geometry import CannotRun, NoMeaning, PastLimit, UndefinedBehaviour
+from irkit.judge.errors import CannotRun, NoMeaning, PastLimit, UndefinedBehaviour
 from irkit.judge.inputs.guesses import Guess
 from irkit.judge.inputs.input import Input, pass_as
 from irkit.judge.inputs.landmarks import Landmarks

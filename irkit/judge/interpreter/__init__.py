@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irkit.ir import ModuleOp, Type, parse
-from irkit.judge.geometry import CannotRun, NoMeaning, UndefinedBehaviour, lay_out
+from irkit.judge.errors import CannotRun, NoMeaning, UndefinedBehaviour
+from irkit.judge.geometry import lay_out
 from irkit.judge.inputs.arguments import import_arguments
 from irkit.judge.interpreter import affine, arith, bufferization, constants, func, linalg, math, memref, scf, tensor
 from irkit.judge.interpreter.machine import Machine

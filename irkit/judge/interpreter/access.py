@@ -12,7 +12,8 @@ from irkit.dialects.common import CastLikeOp, DimLikeOp, ReadLikeOp
 from irkit.dialects.slices import Slice
 from irkit.ir import Value
 from irkit.judge.conditions import Answer, Traced, at_least, below, combine, equal
-from irkit.judge.geometry import Geometry, PastLimit, spell_sizes
+from irkit.judge.errors import PastLimit
+from irkit.judge.geometry import Geometry, spell_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import Contents, View
 from irkit.judge.walk import Program

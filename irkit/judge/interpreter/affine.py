@@ -9,7 +9,7 @@ import numpy as np
 from irkit.dialects.affine import ApplyOp, MapOp, MaxOp, MinOp
 from irkit.ir.affine import OPERATORS, AffineExpr, AffineMap, Binary, evaluate
 from irkit.judge.conditions import Arithmetic, at_least, combine
-from irkit.judge.geometry import PastLimit
+from irkit.judge.errors import PastLimit
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import ALL, Contents, Datum
 

@@ -5,7 +5,8 @@ import numpy as np
 from irkit.dialects.arith import ConstantOp
 from irkit.ir import ElementsAttr, FloatAttr, IntegerAttr, RankedType, SparseElementsAttr, Type, index
 from irkit.judge.elements import Array, format_of
-from irkit.judge.geometry import CannotRun, Geometry, static_sizes
+from irkit.judge.errors import CannotRun
+from irkit.judge.geometry import Geometry, static_sizes
 from irkit.judge.interpreter.machine import Machine, runs
 from irkit.judge.memory import Contents, Datum, View
 from irkit.judge.walk import Program

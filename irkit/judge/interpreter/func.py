@@ -4,7 +4,7 @@ import numpy as np
 
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import BaseMemRefType
-from irkit.judge.geometry import CannotRun
+from irkit.judge.errors import CannotRun
 from irkit.judge.interpreter.machine import Machine, OutsideCall, first_from_outside, runs
 from irkit.judge.memory import Contents, Datum, View
 

@@ -9,7 +9,8 @@ import numpy as np
 from irkit.dialects.func import CallOp, FuncOp
 from irkit.ir import Operation, RankedType, Type, Value
 from irkit.judge.conditions import YES, Answer, Clause, any_holds, equal
-from irkit.judge.geometry import CannotRun, Geometry, UndefinedBehaviour, false_claim
+from irkit.judge.errors import CannotRun, UndefinedBehaviour
+from irkit.judge.geometry import Geometry, false_claim
 from irkit.judge.memory import Buffer, Contents, Datum, View, contents_of, require_within_limits
 from irkit.judge.walk import LIMITS, Limits, Program, Walker, blame, blaming
 

@@ -7,7 +7,8 @@ from irkit.dialects import memref
 from irkit.dialects.slices import mixed
 from irkit.ir import DYNAMIC, UNIT, MemRefType, StridedLayout
 from irkit.judge.conditions import at_least, below, equal
-from irkit.judge.geometry import CannotRun, Geometry, lay_out, static_sizes
+from irkit.judge.errors import CannotRun
+from irkit.judge.geometry import Geometry, lay_out, static_sizes
 from irkit.judge.interpreter.access import (
     collapsed_sizes,
     indices_of,

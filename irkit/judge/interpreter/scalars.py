@@ -10,7 +10,7 @@ from irkit.dialects.scalar import ScalarOp
 from irkit.ir import ShapedType, index
 from irkit.judge.conditions import Arithmetic, combine
 from irkit.judge.elements import Array, FloatFormat, format_of
-from irkit.judge.geometry import CannotRun
+from irkit.judge.errors import CannotRun
 from irkit.judge.interpreter.access import require_same_sizes
 from irkit.judge.interpreter.machine import Machine, runs, undefined
 from irkit.judge.memory import ALL, Contents, Datum

@@ -38,13 +38,13 @@ def while_(machine: Machine, op: WhileOp) -> list[Datum]:
         carried = machine.run_block(op.regions[1].block, forwarded)
 
 
-class Trips(NamedTuple):
+class Bounds(NamedTuple):
     lower: int
     upper: int
     step: int
 
     @classmethod
-    def checked(cls, machine: Machine, lower: int, upper: int, step: int) -> "Trips":
+    def checked(cls, machine: Machine, lower: int, upper: int, step: int) -> "Bounds":
         if not machine.holds(at_least(step, 1)):
             raise undefined(f"the loop has the step {step}, which is not positive")
         return cls(lower, upper, step)
@@ -68,7 +68,7 @@ def for_(machine: Machine, op: ForOp) -> list[Datum]:
     format, bounds = machine.program.format_of(op.induction_var.type), machine.numbers(op.operands[:3])
     if "unsignedCmp" in op.attributes:
         bounds = tuple(bound % 2**format.width for bound in bounds)
-    trips, carried = Trips.checked(machine, *bounds), [machine.values[init] for init in op.init_args]
+    trips, carried = Bounds.checked(machine, *bounds), [machine.values[init] for init in op.init_args]
     machine.has_branched = True
     if FEW_TRIPS < trips.number <= MAX_ELEMENTS // prod(machine.lanes) and _trips_are_independent(machine, op):
         with new_lanes(machine, [trips.number], op.body) as (lanes,):
@@ -129,7 +129,7 @@ def _may_meet(one: View, other: View) -> bool:
 @runs(ForallOp)
 def forall(machine: Machine, op: ForallOp) -> list[Datum]:
     """The trips may run in any order, so irkit runs them in the plain one."""
-    loops = [Trips.checked(machine, *bounds) for bounds in zip(*map(machine.numbers, op.lists), strict=True)]
+    loops = [Bounds.checked(machine, *bounds) for bounds in zip(*map(machine.numbers, op.lists), strict=True)]
     shared = [machine.values[init] for init in op.inits]
     machine.has_branched = True
     if not all(loop.number for loop in loops):

@@ -29,7 +29,7 @@ class Pinnable(Protocol):
     def near_misses(self) -> Sequence[NearMiss]: ...
 
 
-class Trial(NamedTuple):
+class LitRun(NamedTuple):
     """The test, run with one compiler."""
 
     passed: bool
@@ -46,15 +46,15 @@ class Trial(NamedTuple):
 class Pinned:
     passed: bool
     message: str
-    with_bug: Trial | None = None  # Both are None if the test could not be run.
-    with_fix: Trial | None = None
-    with_near_miss: Trial | None = None  # If there is one that the test does not notice.
+    with_bug: LitRun | None = None  # Both are None if the test could not be run.
+    with_fix: LitRun | None = None
+    with_near_miss: LitRun | None = None  # If there is one that the test does not notice.
 
     def __repr__(self) -> str:
         return self.message
 
 
-def _trial(test: str, commands: Sequence[Command], rules: Rules, *, verify: bool = True) -> Trial:
+def _trial(test: str, commands: Sequence[Command], rules: Rules, *, verify: bool = True) -> LitRun:
     """Every RUN line must succeed."""
     outputs = []
     for command in commands:
@@ -62,14 +62,14 @@ def _trial(test: str, commands: Sequence[Command], rules: Rules, *, verify: bool
         for compiler in command.compilers:
             text, errors = compiler.run(text, rules, verify=verify)
             if errors:
-                return Trial(False, False, "\n".join(map(str, errors)))
+                return LitRun(passed=False, compiled=False, output="\n".join(map(str, errors)))
         if command.checks and (said := complaint(command.checks, text, command.options)):
-            return Trial(False, True, text.rstrip(), said)
+            return LitRun(passed=False, compiled=True, output=text.rstrip(), complaint=said)
         outputs.append(text.rstrip())
-    return Trial(True, True, "\n".join(dict.fromkeys(outputs)))
+    return LitRun(passed=True, compiled=True, output="\n".join(dict.fromkeys(outputs)))
 
 
-def _fault(with_bug: Trial, with_fix: Trial) -> str | None:
+def _fault(with_bug: LitRun, with_fix: LitRun) -> str | None:
     if not with_fix.compiled:
         return "Even the fixed compiler refuses this program, so mend the program first."
     if not with_fix.passed and with_bug.passed:
