@@ -23,7 +23,7 @@ class MapOp(ir.Operation):
 
     def print(self, printer: ir.Printer) -> str:
         dims, symbols = printer.list(self.operands[: self.map.dims]), printer.list(self.operands[self.map.dims :])
-        return f" {self.map}({dims}){symbols and f'[{symbols}]'}{printer.attributes(self, 'map')}"
+        return f" {self.map}({dims}){f'[{symbols}]' if symbols else ''}{printer.attributes(self, 'map')}"
 
     def verify(self, rules: ir.Rules) -> None:
         if len(self.operands) != (needed := self.map.dims + self.map.symbols):

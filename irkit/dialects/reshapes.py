@@ -21,8 +21,8 @@ class ReshapeOp(ir.Operation):
 
     def verify_groups(self, expanded: ir.RankedType, collapsed: ir.RankedType) -> None:
         groups = self.reassociation
-        in_order = all(isinstance(group, tuple) and group for group in groups) and [d for g in groups for d in g]
-        if len(groups) != collapsed.rank or (groups and in_order != list(range(expanded.rank))):
+        are_lists = len(groups) == collapsed.rank and all(isinstance(group, tuple) and group for group in groups)
+        if not are_lists or (groups and [dim for group in groups for dim in group] != list(range(expanded.rank))):
             raise self.op_error(f"needs {collapsed.rank} groups that list the dimensions of '{expanded}' in order")
         if not groups and set(expanded.shape) - {1}:
             raise self.op_error(f"can match rank 0 only with sizes that are all 1, but got '{expanded}'")

@@ -134,7 +134,8 @@ class ScalarOp(ir.Operation):
     def _verify_attributes(self) -> None:
         if self.predicates and self.attributes.get("predicate") not in range(len(self.predicates)):
             raise self.op_error("requires attribute 'predicate'")
-        if "roundingmode" in self.attributes and getattr(self.attributes["roundingmode"], "value", -1) not in range(5):
+        mode = self.attributes.get("roundingmode")
+        if mode is not None and getattr(mode, "value", None) not in range(len(ROUNDING_MODES)):
             raise self.op_error("has an unknown rounding mode")
         for name, (keyword, allowed) in FLAG_SETS.items():
             if name in self.attributes and not set(self._flag_set(name)) <= {"none", *allowed}:

@@ -75,7 +75,7 @@ class LinalgOp(ir.DestinationStyleOp, ir.SingleBlockOp):
 
     def print_results(self) -> str:
         types = ir.commas(result.type for result in self.results)
-        return f" -> ({types})" if len(self.results) > 1 else types and f" -> {types}"
+        return f" -> ({types})" if len(self.results) > 1 else f" -> {types}" if types else ""
 
     def verify(self, rules: ir.Rules) -> None:
         if len(self.results) != (tensors := len(tensor_types(self.inits))):
