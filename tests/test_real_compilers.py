@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from real_cases import CONVERTING, SLICE, each_compiler, needs, saved, stand_in
 
@@ -24,12 +26,14 @@ def words_for(command, folder, program=CONVERTING):
 
 
 def is_running(pid):
-    for _ in range(100):  # A killed process takes a moment to go.
-        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-        if not state or state.startswith("Z"):
-            return False
-        time.sleep(0.05)
-    return True
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(int(pid))
+        for _ in range(100):  # A killed process takes a moment to go.
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return False
+            time.sleep(0.05)
+        return True
+    return False
 
 
 def test_the_newest_compiler_on_the_path_comes_first(tmp_path, monkeypatch):

@@ -79,3 +79,13 @@ func.func @main() -> i32 {
   %x = tensor.extract %r[%zero] : tensor<2xi32>
   return %x : i32
 }
+
+// first-row
+func.func @main() -> i32 {
+  %one = arith.constant 1 : index
+  %v = arith.constant 7 : i32
+  %out = tensor.empty(%one, %one) : tensor<?x?xi32>
+  %rows = call @f(%out, %v) : (tensor<?x?xi32>, i32) -> index
+  %x = arith.index_cast %rows : index to i32
+  return %x : i32
+}
