@@ -181,7 +181,7 @@ BUG = Bug(
         "reshape-regroup",
         solution=find_unless_two_unknowns,
         programs=programs,
-        task=f"{TASK} Leave a `coarse` with both a `?` and a 0 for the stretch.",
+        task=f"{TASK} A `coarse` with both a `?` and a 0 is not tried until the stretch.",
         bounds=BOUNDS,
         hints=(
             "`==` finds `(?, ?)` equal to `(?, ?)`. When must two such shapes really have the same sizes?",
