@@ -16,6 +16,7 @@ def main() -> int:
     sections = {name: module for name, module in modules.items() if hasattr(module, "rows")}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(sections)} (default: all)")
+    parser.add_argument("--full", action="store_true", help="measure every explorer and every kind of program")
     chosen = parser.parse_args().sections or list(sections)
     if unknown := [name for name in chosen if name not in sections]:
         parser.error(f"unknown section '{unknown[0]}'; the sections are: {', '.join(sections)}")

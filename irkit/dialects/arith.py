@@ -82,10 +82,6 @@ class SelectOp(ScalarOp):
     def written_types(self) -> list[ir.Type]:
         return [self.result.type] if self.operands[0].type == ir.i1 else super().written_types
 
-    def verify_shapes(self) -> None:
-        if self.operands[0].type != ir.i1:
-            super().verify_shapes()
-
 
 class ConversionOp(ScalarOp):
     """Unlike a cast of a tensor or a memref, it makes a new number."""

@@ -119,17 +119,14 @@ class ScalarOp(ir.Operation):
                 is_array = kind != ANY and isinstance(value.type, ir.BaseMemRefType | ir.OpaqueType)
                 if is_array or not KINDS[kind](element_type(value)):
                     raise self.op_error(f"{side} #{number} must be {kind}, or a tensor of that, but is '{value.type}'")
-        if tuple(map(tuple, self.signature_for(self.written_types))) != (self.signature.inputs, self.signature.results):
+        types = [value.type for value in self.operands], [value.type for value in self.results]
+        if types != self.signature_for(written := self.written_types):
             raise self.op_error(f"has types that do not go together: {self.signature}")
-        self.verify_shapes()
+        first, second = written[0], written[-1]
+        same_kind = isinstance(first, ir.TensorType) == isinstance(second, ir.TensorType)
+        if first is not second and not (same_kind and ir.compatible_shapes(first, second)):
+            raise self.op_error(f"works element by element, but '{first}' and '{second}' differ in shape")
         self._verify_attributes()
-
-    def verify_shapes(self) -> None:
-        first, *others = (value.type for value in (*self.operands, *self.results))
-        for type in others:
-            same_kind = isinstance(type, ir.TensorType) == isinstance(first, ir.TensorType)
-            if not same_kind or not ir.compatible_shapes(first, type):
-                raise self.op_error(f"works element by element, but '{first}' and '{type}' differ in shape")
 
     def _verify_attributes(self) -> None:
         if self.predicates and self.attributes.get("predicate") not in range(len(self.predicates)):

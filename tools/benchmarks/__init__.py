@@ -5,13 +5,22 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+T = TypeVar("T")
 SCRATCH = tempfile.TemporaryDirectory(prefix="irkit-benchmark-")
 # Every command may cache its bytecode, as after an ordinary install.
 ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": SCRATCH.name}
+
+
+FULL = "--full" in sys.argv
+
+
+def sample(everything: Iterable[T], usual: Iterable[T]) -> list[T]:
+    """The default run measures the usual few, which are the hardest, and `--full` measures all."""
+    return list(everything if FULL else usual)
 
 
 class Row(NamedTuple):

@@ -32,7 +32,7 @@ def draw(trace: Trace) -> None:
 
 
 def rows() -> Iterator[Row]:
-    explorer = [START.format("transpose-cast", *EXPLORERS["transpose-cast"], "faulty"), OURS]
+    explorer = [START.format("transpose-cast", *EXPLORERS["transpose-cast"]), OURS]
     with chromium() as browser:
         step, move = medians_ms(browser, [PLAYGROUND.format(linalg_chain(300))], explorer)
     measured = f"{step:.1f} ms against {move:.1f} ms: {step / move:.1f}x"

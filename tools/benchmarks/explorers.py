@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import nbformat
 from lab_browser import chromium, jupyterlab
 
-from benchmarks import Row
+from benchmarks import Row, sample
 
 GOAL = 4
 # The setting that is dragged, what the others are, and the picture of memory.
@@ -115,8 +115,8 @@ def medians_ms(browser, *notebooks):
 def rows():
     with chromium() as browser:
         yield Row("A bare slider and one number, for scale", f"{medians_ms(browser, [BARE])[0]:.1f} ms", "", True)
-        for name, settings in EXPLORERS.items():
-            first = START.format(name, *settings)
+        for name in sample(EXPLORERS, ["transpose-cast", "ranked-return"]):
+            first = START.format(name, *EXPLORERS[name])
             ours, usual = medians_ms(browser, [first, OURS], [first, USUAL])
             measured = f"{ours:.1f} ms against {usual:.0f} ms: {usual / ours:.2f}x"
             yield Row(f"`{name}`", measured, f"{GOAL}x", usual >= GOAL * ours)

@@ -54,7 +54,7 @@ def run_notebook(lab, name, cells):
 
 
 def slider(live, desktop, name):
-    cells = [explorers.START.format(name, *explorers.EXPLORERS[name], "faulty"), explorers.OURS]
+    cells = [explorers.START.format(name, *explorers.EXPLORERS[name]), explorers.OURS]
     run_notebook(live, f"{name}.ipynb", cells)
     live.page.locator(".dragged").first.evaluate("node => node.scrollIntoView()")
     times = {live: [], explorers.start(desktop, cells): []}

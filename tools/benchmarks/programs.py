@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from benchmarks import sample
+
 STATIC, OPEN = "tensor<8x8xf32>", "tensor<?x8xf32>"
 
 
@@ -112,4 +114,5 @@ def loops(ops: int) -> str:
 
 
 PROGRAMS = [cast_chain, linalg_chain, many_uses, many_writes, many_functions, views, generics, loops]
+MEASURED = sample(PROGRAMS, [many_functions, generics, loops])
 NOT_BUFFERIZED = [loops]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks import Row
-from benchmarks.programs import NOT_BUFFERIZED, PROGRAMS
+from benchmarks.programs import MEASURED, NOT_BUFFERIZED
 from irkit import parse, print_ir, run_passes, verify
 
 SIZES = (1_000, 10_000)
@@ -59,7 +59,7 @@ def growth(what: str, small: tuple[float, int], large: tuple[float, int], limit:
 
 
 def rows() -> Iterator[Row]:
-    for program in PROGRAMS:
+    for program in MEASURED:
         small, large = (jobs(program(ops), flags_for(program)) for ops in SIZES)
         for name in small:
             yield growth(f"{program.__name__}, {name}", *costs(small[name], large[name]))

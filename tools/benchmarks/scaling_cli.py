@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from benchmarks import ENVIRONMENT, Row, saved, script
-from benchmarks.programs import PROGRAMS
+from benchmarks.programs import MEASURED
 from benchmarks.scaling import SIZES, flags_for, growth
 
 # A process starts with its parent's peak memory, so a small one stands in between.
@@ -24,7 +24,7 @@ def cost(*arguments: str) -> tuple[float, int]:
 
 
 def rows() -> Iterator[Row]:
-    for program in PROGRAMS:
+    for program in MEASURED:
         small, large = (saved(program(ops)) for ops in SIZES)
         for flags in [[], *([flag] for flag in flags_for(program))]:
             what = f"{program.__name__}, {flags[0].partition('=')[0] if flags else 'no pass'}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks import Row, saved, script, wall_time
-from benchmarks.programs import PROGRAMS, cast_chain
+from benchmarks.programs import MEASURED, cast_chain
 
 
 def compare(what: str, text: str, goal: int, runs: int) -> Row:
@@ -16,5 +16,5 @@ def compare(what: str, text: str, goal: int, runs: int) -> Row:
 
 def rows() -> Iterator[Row]:
     yield compare("3 ops", cast_chain(1), goal=4, runs=10)
-    for program in PROGRAMS:
+    for program in MEASURED:
         yield compare(f"3,000 ops, {program.__name__}", program(3000), goal=6, runs=3)

@@ -16,6 +16,7 @@ from irkit.ir.types import Dim, StridedLayout, Type
 
 SIGIL_NAME = re.compile(r"[#!][A-Za-z_$][\w$.-]*", re.ASCII)
 NUMBER = re.compile(rf"-?[0-9]+\.[0-9]*(?:[eE][+-]?[0-9]+)?|{INTEGER.pattern}")
+WHOLE_ATTRIBUTE = re.compile(r"affine_map<[^<>]*+>[^<>]*+>|-?[0-9][\w.+-]*+ : \w++(?![<$.])")
 BOOLEAN = re.compile("true|false")
 UPSTREAM_ATTRIBUTES = ("#arith.", "#linalg.", "#dlti.", "#gpu.", "#llvm.", "#sparse_tensor.", "#spirv.")
 OPAQUE_KEYWORDS = ("dense", "dense_resource", "sparse", "affine_set", "array")
@@ -35,7 +36,7 @@ class AttributeParser(TypeParser):
         self.expanded = 0
 
     def attribute(self) -> Attribute:
-        return self.nested(self._attribute)
+        return self.remembered(WHOLE_ATTRIBUTE, self._attribute)
 
     def dictionary(self) -> dict[str, Attribute]:
         """`{name = value, ...}`, or nothing."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from irkit.ir.attributes import BARE_NAME
 from irkit.ir.diagnostics import Location, ParseError, Source
@@ -23,6 +23,7 @@ class Scanner:
         self.source = source
         self.text = source.text
         self.depth = self.deepest = 0
+        self.known: dict[str, Any] = {}
         self.move_to(0)
 
     def move_to(self, position: int) -> None:
@@ -127,6 +128,17 @@ class Scanner:
         self.reach(self.depth)
         item = read()
         self.depth -= 1
+        return item
+
+    def remembered(self, whole: re.Pattern[str], read: Callable[[], T]) -> T:
+        """A program spells the same few types, maps and numbers again and again, so each spelling is read once."""
+        found = whole.match(self.text, self.position)
+        if found and (known := self.known.get(found[0])):
+            self.move_to(found.end())
+            return cast(T, known)
+        item = self.nested(read)
+        if found and not self.text[found.end() : self.position].strip() and self.position >= found.end():
+            self.known[found[0]] = item
         return item
 
     def balanced(self) -> str:

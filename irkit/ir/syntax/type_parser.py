@@ -7,7 +7,6 @@ from dataclasses import replace
 from irkit.ir import types
 from irkit.ir.affine import AffineMap
 from irkit.ir.attributes import BARE_NAME, Attribute, OpaqueAttr, format_attribute
-from irkit.ir.diagnostics import Source
 from irkit.ir.limits import MAX_RANK
 from irkit.ir.syntax.scanner import Scanner
 from irkit.ir.types import BaseMemRefType, Dim, FunctionType, Shape, ShapedType, Spelled, Type
@@ -23,22 +22,8 @@ class TypeParser(Scanner):
     alias_or_dialect_item: Callable[[], Attribute]
     opaque_body: Callable[[], str]
 
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.known_types: dict[str, Type] = {}
-
     def type(self) -> Type:
-        """A program spells the same few types again and again, so each spelling is read once."""
-        found = WHOLE_TYPE.match(self.text, self.position)
-        if not found:
-            return self.nested(self._type)
-        if known := self.known_types.get(found[0]):
-            self.move_to(found.end())
-            return known
-        type = self.nested(self._type)
-        if not self.text[found.end() : self.position].strip() and self.position >= found.end():
-            self.known_types[found[0]] = type
-        return type
+        return self.remembered(WHOLE_TYPE, self._type)
 
     def types(self) -> list[Type]:
         return self.separated(self.type)

@@ -16,6 +16,7 @@ from irkit.judge.laws import Failure, Law
 from irkit.judge.signatures import check_promises, check_same_kinds
 from irkit.judge.walk import defined_functions, entry_point, is_public
 from irkit.passes import PassError, Pipeline, RewriteLoop, RuleCrash, run_passes
+from irkit.support.collector import no_full_collections
 
 __all__ = ["DEFAULT_BUDGET", "Report", "check_on", "check_pair", "check_passes"]
 
@@ -59,6 +60,7 @@ def _invalid(error: Diagnostic) -> Failure:
     return Failure(Law.VERIFIES, f"The verifier refuses the result: {error.message}")
 
 
+@no_full_collections()
 def check_pair(
     before: ModuleOp,
     after: ModuleOp,
