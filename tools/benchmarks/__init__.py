@@ -19,7 +19,7 @@ FULL = "--full" in sys.argv
 
 
 def sample(everything: Iterable[T], usual: Iterable[T]) -> list[T]:
-    """The default run measures the usual few, which are the hardest, and `--full` measures all."""
+    """The default run measures the usual few, and `--full` measures all."""
     return list(everything if FULL else usual)
 
 
